@@ -1,0 +1,142 @@
+package dataset
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"lemango/gonative/graph"
+	"lemango/gonative/run"
+)
+
+// tuFiles holds the parsed files of one TU dataset. Optional ones may be nil.
+type tuFiles struct {
+	edges, indicator, nodeLabels, edgeLabels *table[int64]
+
+	nodeAttributes, edgeAttributes, weights, graphLabels, graphAttributes *table[float64]
+
+	// extras is NAME_extras.json, which holds what the format has no place for.
+	extras struct {
+		Graphs     int           `json:"graphs"`
+		NodeLabels []graph.Label `json:"node_labels"` // the values that the label files number
+		EdgeLabels []graph.Label `json:"edge_labels"`
+	}
+}
+
+// findTU returns the files of the dataset nearest to the root, by their
+// lower-case names after the dataset's own, such as "graph_indicator.txt".
+func findTU(ctx context.Context, fsys fs.FS) (map[string]string, error) {
+	const mark = "_a.txt"
+	for level := []string{"."}; len(level) > 0 && ctx.Err() == nil; {
+		var names, found, deeper []string
+		for _, dir := range level {
+			entries, err := fs.ReadDir(fsys, dir)
+			if err != nil {
+				return nil, err
+			}
+			for _, entry := range entries {
+				switch name := path.Join(dir, entry.Name()); {
+				case strings.HasPrefix(entry.Name(), "._") || entry.Name() == "__MACOSX":
+				case entry.IsDir():
+					deeper = append(deeper, name)
+				case strings.HasSuffix(strings.ToLower(name), mark):
+					found = append(found, name)
+					fallthrough
+				default:
+					names = append(names, name)
+				}
+			}
+		}
+		if len(found) > 1 {
+			return nil, fmt.Errorf("there are several datasets (%s); give the folder of one", strings.Join(found, ", "))
+		}
+		if level = deeper; len(found) == 0 {
+			continue
+		}
+		files, prefix := map[string]string{}, strings.TrimSuffix(strings.ToLower(found[0]), "a.txt")
+		for _, name := range names {
+			if part, ok := strings.CutPrefix(strings.ToLower(name), prefix); ok {
+				files[part] = name
+			}
+		}
+		if files["graph_indicator.txt"] == "" {
+			return nil, fmt.Errorf("%s has no %s_graph_indicator.txt beside it", found[0], found[0][:len(found[0])-len(mark)])
+		}
+		return files, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("there is no file named NAME_A.txt, so this is no TU dataset")
+}
+
+func readTUFiles(ctx context.Context, fsys fs.FS) (*tuFiles, error) {
+	files, err := findTU(ctx, fsys)
+	if err != nil {
+		return nil, err
+	}
+	f := &tuFiles{}
+	type reader func(name string, r io.Reader) error
+	whole := func(t **table[int64]) reader {
+		return func(name string, r io.Reader) (err error) {
+			*t, err = readTable(ctx, name, r, parseWhole)
+			return err
+		}
+	}
+	reals := func(t **table[float64]) reader {
+		return func(name string, r io.Reader) (err error) {
+			*t, err = readTable(ctx, name, r, parseReal)
+			return err
+		}
+	}
+	type part struct {
+		suffix string
+		read   reader
+	}
+	parts := slices.DeleteFunc([]part{
+		{"a.txt", whole(&f.edges)},
+		{"node_attributes.txt", reals(&f.nodeAttributes)},
+		{"edge_attributes.txt", reals(&f.edgeAttributes)},
+		{"edge_weights.txt", reals(&f.weights)},
+		{"graph_indicator.txt", whole(&f.indicator)},
+		{"node_labels.txt", whole(&f.nodeLabels)},
+		{"edge_labels.txt", whole(&f.edgeLabels)},
+		{"graph_labels.txt", reals(&f.graphLabels)},
+		{"graph_attributes.txt", reals(&f.graphAttributes)},
+		{"extras.json", func(name string, r io.Reader) error {
+			if err := json.NewDecoder(r).Decode(&f.extras); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			return nil
+		}},
+	}, func(p part) bool { return files[p.suffix] == "" })
+
+	var total float64
+	sizes := make([]float64, len(parts))
+	for i, p := range parts {
+		info, err := fs.Stat(fsys, files[p.suffix])
+		if err != nil {
+			return nil, err
+		}
+		sizes[i] = float64(uint64(info.Size())) // a zip may claim more than an int64 holds
+		total += sizes[i]
+		if err := run.Reserve(ctx, 2*total, "reading "+files[p.suffix], "split the dataset"); err != nil {
+			return nil, err
+		}
+	}
+	stage := run.Begin(ctx, "reading", total)
+	return f, run.For(ctx, len(parts), func(i int) error {
+		file, err := fsys.Open(files[parts[i].suffix])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		defer stage.Add(sizes[i])
+		return parts[i].read(files[parts[i].suffix], file)
+	})
+}

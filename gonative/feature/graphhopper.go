@@ -1,0 +1,108 @@
+package feature
+
+import (
+	"context"
+	"slices"
+
+	"lemango/gonative/color"
+	"lemango/gonative/graph"
+	"lemango/gonative/internal/simd"
+	"lemango/gonative/run"
+)
+
+func init() {
+	Register("GraphHopper", func() Map { return &GraphHopper{VertexKernel{Standardize: true}} })
+}
+
+// GraphHopper is eq. 3.3 with k_W(v, w) = ⟨M(v), M(w)⟩, where M(v)_ij counts the
+// shortest paths of j vertices on which v is the i-th (Feragen et al., 2013).
+// Paths follow arcs. For diameter δ, M takes time O(n·m·δ) and a pair of graphs O(n²δ²).
+type GraphHopper struct{ VertexKernel }
+
+// Check implements [Map].
+func (m *GraphHopper) Check() error { return m.check() }
+
+// Fit implements [Fitter].
+func (m *GraphHopper) Fit(_ context.Context, src *graph.Source, needs *graph.Needs) error {
+	m.fit(src, needs)
+	needs.EdgeLabels = false
+	return nil
+}
+
+// hops returns each M(v), with entry (i, j), counted from 0, at j(j+1)/2 + i.
+// The rows of graphs with different diameters so agree where they overlap.
+func hops(ctx context.Context, g *graph.Graph) (graph.Attributes, error) {
+	var s search
+	levels := 0
+	for v := 0; v < g.N && ctx.Err() == nil; v++ {
+		s.from(g, v, g.N)
+		if depth := int(s.depth[s.order[len(s.order)-1]]); depth >= levels {
+			levels = depth + 1
+			if err := run.Reserve(ctx, 8*float64(g.N)*float64(levels)*float64(levels+2), "GraphHopper", "its diameter is too large; use HashGraphKernel"); err != nil {
+				return graph.Attributes{}, err
+			}
+		}
+	}
+	m := graph.Attributes{Dim: levels * (levels + 1) / 2}
+	m.Data = make([]float64, g.N*m.Dim)
+	arriving := make([]float64, g.N)                                            // shortest paths from the source
+	leaving := graph.Attributes{Dim: levels, Data: make([]float64, g.N*levels)} // their continuations, by the depth at which they end
+	for source := 0; source < g.N && ctx.Err() == nil; source++ {
+		s.from(g, source, g.N)
+		onward := func(v, a int32) bool { return g.Follows(a) && s.depth[g.Head[a]] == s.depth[v]+1 }
+		clear(arriving)
+		arriving[source] = 1
+		for _, v := range s.order {
+			for a := g.Start[v]; a < g.Start[v+1]; a++ {
+				if onward(v, a) {
+					arriving[g.Head[a]] += arriving[v]
+				}
+			}
+		}
+		for _, v := range slices.Backward(s.order) {
+			i, own := int(s.depth[v]), leaving.Row(int(v))
+			clear(own)
+			own[i] = 1
+			for a := g.Start[v]; a < g.Start[v+1]; a++ {
+				if onward(v, a) {
+					for j, paths := range leaving.Row(int(g.Head[a]))[i:] {
+						own[i+j] += paths
+					}
+				}
+			}
+			for j := i; j < levels && own[j] > 0; j++ {
+				m.Data[int(v)*m.Dim+j*(j+1)/2+i] += arriving[v] * own[j]
+			}
+		}
+	}
+	return m, ctx.Err()
+}
+
+// Counter implements [Map].
+func (*GraphHopper) Counter() Counter {
+	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
+		m, err := hops(ctx, g)
+		for v := 0; v < g.N && err == nil; v++ {
+			for place, paths := range m.Row(v) {
+				if paths > 0 {
+					t.Add(color.Join(g.Labels[v], uint64(place)), paths, int32(v))
+				}
+			}
+		}
+		return err
+	}
+}
+
+// Summarize implements [Pairwise].
+func (m *GraphHopper) Summarize(ctx context.Context, g *graph.Graph) (Summary, error) {
+	structure, err := hops(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return m.summarize(g, structure), nil
+}
+
+// Comparer implements [Pairwise].
+func (m *GraphHopper) Comparer() func(context.Context, Summary, Summary) (float64, error) {
+	return m.comparer(func(tile, a, b []float64) { simd.Tile(simd.Product, tile, simd.Panel, a, b) })
+}

@@ -1,0 +1,111 @@
+package feature
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"lemango/gonative/color"
+	"lemango/gonative/graph"
+	"lemango/gonative/run"
+)
+
+func init() {
+	Register("Propagation", func() Map { return &Propagation{Rounds: 3, Width: 1e-5, AttributeWidth: 1, Attributes: true} })
+}
+
+// Propagation is the propagation kernel of Neumann, Garnett, Bauckhage and
+// Kersting (2016). Each vertex starts with the distribution that is certain of
+// its label, and each round replaces it by the mean over its successors. In
+// rounds 0 to Rounds, vertices are counted by a hash of their distribution p,
+// ⌊(a·p + b) / Width⌋ with a standard Cauchy, which respects total variation.
+//
+// Standardised attributes spread in the same way, and their hash, with a normal
+// and AttributeWidth, joins the first. The paper spreads a Gaussian mixture per
+// vertex and samples its density; here the mixture's mean stands for it.
+//
+// Hashing is linear, so only the one number a·p is spread, however many labels
+// there are. The time is O(Rounds²·m).
+type Propagation struct {
+	Rounds         int     `json:"n_iter"`
+	Width          float64 `json:"width"`
+	AttributeWidth float64 `json:"attribute_width"`
+	Attributes     bool    `json:"attributes"` // use them if the graphs have them
+	Seed           uint64  `json:"random_state"`
+
+	Nodes graph.Standard `json:"fitted_nodes,omitzero"`
+}
+
+// Check implements [Map].
+func (m *Propagation) Check() error {
+	return cmp.Or(checkRounds(m.Rounds), positive("width", m.Width), positive("attribute_width", m.AttributeWidth), m.Nodes.Check())
+}
+
+// Fit implements [Fitter].
+func (m *Propagation) Fit(_ context.Context, src *graph.Source, needs *graph.Needs) error {
+	if m.Nodes = (graph.Standard{}); m.Attributes {
+		m.Nodes = graph.Standardize(src.NodeAttributes)
+	}
+	needs.EdgeLabels, needs.NodeAttributes = false, m.Nodes.Dim()
+	return nil
+}
+
+// Counter implements [Map].
+func (m *Propagation) Counter() Counter {
+	var (
+		x, a, p, next []float64
+		keys          []uint64
+	)
+	return func(_ context.Context, g *graph.Graph, t *Tally) error {
+		x = m.Nodes.Apply(x[:0], g.NodeAttributes)
+		run.Resize(&p, g.N)
+		run.Resize(&next, g.N)
+		run.Resize(&keys, g.N)
+		for round := 0; round <= m.Rounds && t.Round(round) == nil; round++ {
+			seed := color.Join(m.Seed, uint64(round))
+			// join spreads the projections p, and adds their bins to the keys.
+			join := func(width float64, offset uint64) {
+				for step := 0; step < round && t.Err() == nil; step++ {
+					spread(g, p, next)
+					p, next = next, p
+				}
+				for v, dot := range p {
+					keys[v] = color.Join(keys[v], color.Real(math.Floor(dot/width+color.Uniform(offset))))
+				}
+			}
+			for v, label := range g.Labels {
+				p[v], keys[v] = color.Cauchy(color.Join(seed, label)), seed
+			}
+			join(m.Width, color.Join(seed, 0))
+			if dim := m.Nodes.Dim(); dim > 0 {
+				for d := range run.Resize(&a, dim) {
+					a[d] = color.Normal(color.Join(seed, uint64(2+d)))
+				}
+				for v := range p {
+					p[v] = 0
+					for d, value := range x[v*dim:][:dim] {
+						p[v] += a[d] * value
+					}
+				}
+				join(m.AttributeWidth, color.Join(seed, 1))
+			}
+			t.AddVertices(keys)
+		}
+		return t.Err()
+	}
+}
+
+// spread sets next to the mean of p over each vertex's successors. A vertex
+// without any keeps its value.
+func spread(g *graph.Graph, p, next []float64) {
+	for v, own := range p {
+		var sum, count float64
+		for a := g.Start[v]; a < g.Start[v+1]; a++ {
+			if g.Follows(a) {
+				sum += p[g.Head[a]] - own
+				count++
+			}
+		}
+		next[v] = own + sum/max(1, count)
+	}
+}

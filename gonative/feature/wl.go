@@ -1,0 +1,43 @@
+package feature
+
+import (
+	"context"
+
+	"lemango/gonative/graph"
+	"lemango/gonative/refine"
+)
+
+func init() {
+	Register("WeisfeilerLeman", func() Map { return &WeisfeilerLeman{Rounds: 3} })
+}
+
+// WeisfeilerLeman counts the vertex colours of rounds 0 to Rounds: the subtree
+// kernel of §3.1.1. It takes time O(Rounds·(n + m)).
+type WeisfeilerLeman struct {
+	Rounds int `json:"n_iter"`
+}
+
+// Check implements [Map].
+func (m *WeisfeilerLeman) Check() error { return checkRounds(m.Rounds) }
+
+// Counter implements [Map].
+func (m *WeisfeilerLeman) Counter() Counter {
+	var r refine.Vertices
+	return func(_ context.Context, g *graph.Graph, t *Tally) error {
+		return eachRound(&r, g, t, m.Rounds, t.AddVertices)
+	}
+}
+
+// eachRound calls count with the 1-WL colours of rounds 0 to rounds, a batch each.
+func eachRound(r *refine.Vertices, g *graph.Graph, t *Tally, rounds int, count func(colors []uint64)) error {
+	r.Start(g)
+	count(r.Colors)
+	for round := 1; round <= rounds; round++ {
+		if err := t.Round(round); err != nil {
+			return err
+		}
+		r.Step()
+		count(r.Colors)
+	}
+	return t.Err()
+}

@@ -1,0 +1,308 @@
+// Package gram turns counts of colours into kernel matrices. It knows nothing
+// of graphs: a row is whatever was counted.
+//
+// A product takes three steps.
+//
+//  1. A [Store] collects the counts in blocks of consecutive rows, each sorted
+//     into 256 buckets by colour. Blocks beyond its budget go to a temporary file.
+//  2. Each bucket, small enough for the cache, is grouped into columns. Most
+//     colours occur in one row and touch only the diagonal, which step 1 has
+//     already summed. A few occur in so many rows that they cause nearly all
+//     the multiplications, and are packed into dense panels. The rest become
+//     inverted lists.
+//  3. Each band of rows adds its lists and then its dense tiles, and is
+//     normalised and mirrored while it is in cache.
+//
+// If the columns of all buckets do not fit at once, steps 2 and 3 run in passes.
+// All sums are float64, so whole numbers are exact up to 2⁵³, and their order
+// does not depend on the number of threads.
+package gram
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"lemango/gonative/color"
+	"lemango/gonative/run"
+)
+
+const (
+	buckets      = 256
+	blockRecords = 1 << 16 // a megabyte
+	blockRows    = 256
+	// MaxCut is the highest round at which a [Store] can be cut.
+	MaxCut = math.MaxUint8 - 1
+	// wideFlag marks a value that is an index into its block's wide values.
+	wideFlag = 1 << 31
+)
+
+// record is one count of one row.
+type record struct {
+	key    uint64
+	value  uint32
+	weight uint16
+	row    uint8 // within the block
+	round  uint8
+}
+
+const recordBytes = int(unsafe.Sizeof(record{}))
+
+func bytesOf(records []record) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*recordBytes)
+}
+
+type block struct {
+	first, sequence int // its first row, and its place among its writer's blocks
+	start           [buckets + 1]uint32
+	records         []record  // nil if they are in the file
+	offset          int64     // where they are in the file
+	wide            []float64 // counts that are no small whole numbers, and histograms
+}
+
+// Store holds the counts of a fixed number of rows. Fill it through writers,
+// call [Store.Finish], and [Store.Close] it after use.
+type Store struct {
+	// Scale multiplies each row's kernel with itself; its root multiplies the row's features.
+	Scale []float64
+
+	join   Join
+	cuts   []int
+	self   [][]float64 // per cut: each row's kernel with itself, unscaled
+	budget func() float64
+
+	mu       sync.Mutex
+	writers  []*Writer
+	blocks   []*block
+	resident float64 // bytes
+	file     *os.File
+	spilled  int64
+}
+
+// NewStore returns an empty store. It can give one matrix for each of cuts,
+// from the counts up to that round, or without cuts one from all counts.
+func NewStore(ctx context.Context, rows int, join Join, cuts ...int) *Store {
+	if len(cuts) == 0 {
+		cuts = []int{math.MaxInt}
+	}
+	s := &Store{Scale: make([]float64, rows), join: join, cuts: cuts}
+	for range cuts {
+		s.self = append(s.self, make([]float64, rows))
+	}
+	s.budget = sync.OnceValue(func() float64 { return min(run.Available(ctx)/8, 2e9) })
+	return s
+}
+
+// Rows returns the number of rows.
+func (s *Store) Rows() int { return len(s.Scale) }
+
+// fits reports whether bytes are within the budget. Small jobs do not ask the system.
+func (s *Store) fits(bytes float64) bool { return bytes <= 1<<20 || bytes <= s.budget() }
+
+// Close removes the temporary file, if there is one.
+func (s *Store) Close() {
+	if s.file != nil {
+		_ = s.file.Close() // nothing will read it again
+		_ = os.Remove(s.file.Name())
+	}
+}
+
+// Writer adds counts to a store. It serves one goroutine.
+type Writer struct {
+	ctx            context.Context
+	store          *Store
+	first, row     int
+	sequence       int
+	buffer, sorted []record
+	wide           []float64
+}
+
+// Writer returns a new writer.
+func (s *Store) Writer(ctx context.Context) *Writer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writers = append(s.writers, &Writer{ctx: ctx, store: s, row: -1})
+	return s.writers[len(s.writers)-1]
+}
+
+// Begin directs the counts that follow to a row that no writer has begun before.
+func (w *Writer) Begin(row int) (err error) {
+	if row != w.row+1 || row-w.first >= blockRows {
+		err = w.flush()
+		w.first = row
+	}
+	w.row = row
+	return err
+}
+
+// Add adds a batch to the current row.
+func (w *Writer) Add(c *color.Counts) error {
+	join := w.store.join
+	for done := 0; done < len(c.Keys); {
+		n, old := min(len(c.Keys)-done, blockRecords-len(w.buffer)), len(w.buffer)
+		w.buffer = slices.Grow(w.buffer, n)[:old+n]
+		fresh, row, round := w.buffer[old:], uint8(w.row-w.first), uint8(min(c.Round, MaxCut+1))
+		for i, key := range c.Keys[done : done+n] {
+			weight, value := c.Weight(done+i), uint32(len(w.wide))|wideFlag
+			if join.transports() {
+				w.wide = join.appendHistogram(w.wide, c.Values[(done+i)*join.width():][:join.width()])
+			} else if x := c.Values[done+i]; float64(int32(x)) == x && x >= 0 {
+				value = uint32(int32(x))
+			} else {
+				w.wide = append(w.wide, x)
+			}
+			fresh[i] = record{key, value, weight, row, round}
+		}
+		if done += n; len(w.buffer) == blockRecords || len(w.wide) > 1<<20 {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	self := join.Self(c)
+	for i, cut := range w.store.cuts {
+		if c.Round <= cut {
+			w.store.self[i][w.row] += self
+		}
+	}
+	return nil
+}
+
+// flush turns the buffer into a block.
+func (w *Writer) flush() error {
+	if len(w.buffer) == 0 {
+		return nil
+	}
+	b := &block{first: w.first, sequence: w.sequence, wide: slices.Clone(w.wide)}
+	spill, err := w.store.admit(w.ctx, b, len(w.buffer))
+	if err != nil {
+		return err
+	}
+	for _, r := range w.buffer {
+		b.start[r.key%buckets+1]++
+	}
+	for i := range buckets {
+		b.start[i+1] += b.start[i]
+	}
+	var sorted []record
+	if spill {
+		sorted = run.Resize(&w.sorted, len(w.buffer))
+	} else {
+		sorted = make([]record, len(w.buffer))
+		b.records = sorted
+	}
+	next := b.start
+	for _, r := range w.buffer {
+		sorted[next[r.key%buckets]] = r
+		next[r.key%buckets]++
+	}
+	w.buffer, w.wide, w.first, w.sequence = w.buffer[:0], w.wide[:0], w.row, w.sequence+1
+	if spill {
+		_, err = w.store.file.WriteAt(bytesOf(sorted), b.offset)
+	}
+	return spillError(err)
+}
+
+// admit lists a block of n records, and reports whether they go to the file.
+func (s *Store) admit(ctx context.Context, b *block, n int) (spill bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.blocks = append(s.blocks, b)
+	before := s.resident
+	s.resident += 8 * float64(len(b.wide))
+	if math.Floor(before/run.Small) < math.Floor(s.resident/run.Small) { // these cannot be spilled
+		if err := run.Reserve(ctx, s.resident, "holding the features", "take fewer graphs at a time, or fewer steps"); err != nil {
+			return false, err
+		}
+	}
+	if s.fits(s.resident + float64(n*recordBytes)) {
+		s.resident += float64(n * recordBytes)
+		return false, nil
+	}
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "lemango-"); err != nil {
+			return false, spillError(err)
+		}
+		_ = os.Remove(s.file.Name()) // where open files can be removed, a crash then leaves nothing
+	}
+	b.offset, s.spilled = s.spilled, s.spilled+int64(n*recordBytes)
+	return true, nil
+}
+
+func spillError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: the features do not fit in memory, and the temporary folder cannot take them (%w); set TMPDIR to one with room, or use SampledWL",
+		run.ErrTooLarge, err)
+}
+
+// Finish ends the writing.
+func (s *Store) Finish() error {
+	for _, w := range s.writers {
+		if err := w.flush(); err != nil {
+			return err
+		}
+	}
+	s.writers = nil
+	slices.SortFunc(s.blocks, func(a, b *block) int { return cmp.Or(a.first-b.first, a.sequence-b.sequence) })
+	return nil
+}
+
+// sizes returns the number of records in each bucket.
+func (s *Store) sizes() (sizes [buckets]int) {
+	for _, b := range s.blocks {
+		for i := range sizes {
+			sizes[i] += int(b.start[i+1] - b.start[i])
+		}
+	}
+	return sizes
+}
+
+// entries holds the records of one bucket, in order of rows.
+type entries struct {
+	keys    []uint64
+	rows    []int32
+	values  []float64
+	weights []uint16
+	shapes  []float64 // for a transport, the rest of each histogram
+	buffer  []record
+}
+
+// load reads the size records of a bucket, and keeps those up to a round.
+func (e *entries) load(s *Store, bucket, size, cut int) error {
+	keys, rows := run.Resize(&e.keys, size), run.Resize(&e.rows, size)
+	values, weights := run.Resize(&e.values, size), run.Resize(&e.weights, size)
+	e.shapes = e.shapes[:0]
+	n, width := 0, s.join.width()
+	for _, b := range s.blocks {
+		lo, hi := int(b.start[bucket]), int(b.start[bucket+1])
+		var records []record
+		if b.records != nil {
+			records = b.records[lo:hi]
+		} else if lo < hi {
+			records = run.Resize(&e.buffer, hi-lo)
+			if _, err := s.file.ReadAt(bytesOf(records), b.offset+int64(lo*recordBytes)); err != nil {
+				return spillError(err)
+			}
+		}
+		for _, r := range records {
+			if int(r.round) > cut {
+				continue
+			}
+			keys[n], rows[n], values[n], weights[n] = r.key, int32(b.first)+int32(r.row), float64(r.value), r.weight
+			if r.value >= wideFlag {
+				wide := b.wide[r.value-wideFlag:][:width]
+				values[n], e.shapes = wide[0], append(e.shapes, wide[1:]...)
+			}
+			n++
+		}
+	}
+	e.keys, e.rows, e.values, e.weights = keys[:n], rows[:n], values[:n], weights[:n]
+	return nil
+}

@@ -1,0 +1,115 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Input describes one graph for [Pack]. Only Nodes is required.
+type Input struct {
+	Nodes    int
+	Edges    [][2]int // pairs of vertices, counted from 0
+	Directed bool
+
+	NodeLabels, EdgeLabels         []Label
+	NodeAttributes, EdgeAttributes [][]float64
+	Weights                        []float64
+}
+
+// Pack copies graphs into a collection.
+func Pack(graphs ...Input) (*Collection, error) {
+	c := &Collection{NodeStart: []int64{0}, EdgeStart: []int64{0}}
+	for i, g := range graphs {
+		for _, e := range g.Edges {
+			if min(e[0], e[1]) < 0 || max(e[0], e[1]) >= g.Nodes {
+				return nil, fmt.Errorf("graph %d has %d vertices, but an edge joins %d and %d", i, g.Nodes, e[0], e[1])
+			}
+			c.From, c.To = append(c.From, int32(e[0])), append(c.To, int32(e[1]))
+		}
+		c.NodeStart = append(c.NodeStart, c.NodeStart[i]+int64(g.Nodes))
+		c.EdgeStart = append(c.EdgeStart, int64(len(c.From)))
+		c.Directed = append(c.Directed, g.Directed)
+	}
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	p := packer{graphs: graphs}
+	c.NodeLabels = p.labels("vertex labels", c.NodeStart, func(g Input) []Label { return g.NodeLabels })
+	c.EdgeLabels = p.labels("edge labels", c.EdgeStart, func(g Input) []Label { return g.EdgeLabels })
+	c.NodeAttributes = p.attributes("vertex attributes", c.NodeStart, func(g Input) [][]float64 { return g.NodeAttributes })
+	c.EdgeAttributes = p.attributes("edge attributes", c.EdgeStart, func(g Input) [][]float64 { return g.EdgeAttributes })
+	c.Weights = p.attributes("weights", c.EdgeStart, func(g Input) [][]float64 {
+		return slices.Collect(slices.Chunk(g.Weights, 1))
+	}).Data
+	if p.err != nil {
+		return nil, p.err
+	}
+	return c, nil
+}
+
+// packer keeps an error while the optional parts are packed.
+type packer struct {
+	graphs []Input
+	err    error
+}
+
+// gather concatenates one optional part, with zero values for the graphs that
+// lack it. The result is nil if they all do.
+func gather[T any](p *packer, kind string, start []int64, part func(Input) []T) []T {
+	var all []T
+	for i, g := range p.graphs {
+		items := part(g)
+		if len(items) == 0 {
+			continue
+		}
+		if want := int(start[i+1] - start[i]); len(items) != want {
+			p.err = fmt.Errorf("graph %d has %d %s, not %d", i, len(items), kind, want)
+			return nil
+		}
+		if all == nil {
+			all = make([]T, start[len(p.graphs)])
+		}
+		copy(all[start[i]:], items)
+	}
+	return all
+}
+
+func (p *packer) labels(kind string, start []int64, part func(Input) []Label) Labels {
+	all := gather(p, kind, start, part)
+	l := Encode(all, func(l Label) Label { return l })
+	if none := int32(slices.Index(l.Values, "")); none >= 0 {
+		l.Values = slices.Delete(l.Values, int(none), int(none)+1)
+		for i, code := range l.Codes {
+			if code == none {
+				l.Codes[i] = -1
+			} else if code > none {
+				l.Codes[i]--
+			}
+		}
+	}
+	return l
+}
+
+func (p *packer) attributes(kind string, start []int64, part func(Input) [][]float64) Attributes {
+	rows := gather(p, kind, start, part)
+	var a Attributes
+	for _, row := range rows {
+		a.Dim = max(a.Dim, len(row))
+	}
+	for i, g := range p.graphs {
+		for _, row := range part(g) {
+			if len(row) != a.Dim || slices.ContainsFunc(row, func(x float64) bool { return math.IsNaN(x - x) }) {
+				p.err = fmt.Errorf("the %s of graph %d must be rows of %d finite numbers", kind, i, a.Dim)
+			}
+		}
+	}
+	absent := slices.Repeat([]float64{math.NaN()}, a.Dim)
+	for _, row := range rows {
+		if row == nil {
+			row = absent
+		}
+		a.Data = append(a.Data, row...)
+	}
+	return a
+}

@@ -1,0 +1,156 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"lemango/gonative/run"
+)
+
+// NodeLabeling says where vertex labels come from.
+type NodeLabeling int
+
+// The choices of [NodeLabeling]. In JSON they are true, false and "degree".
+const (
+	OwnLabels NodeLabeling = iota // the graphs' own, if they have any
+	NoLabels
+	Degrees
+)
+
+var labelingJSON = []string{"true", "false", `"degree"`}
+
+// MarshalJSON implements [encoding/json.Marshaler].
+func (l NodeLabeling) MarshalJSON() ([]byte, error) { return []byte(labelingJSON[l]), nil }
+
+// UnmarshalJSON implements [encoding/json.Unmarshaler].
+func (l *NodeLabeling) UnmarshalJSON(text []byte) error {
+	for i, known := range labelingJSON {
+		if string(text) == known {
+			*l = NodeLabeling(i)
+			return nil
+		}
+	}
+	return fmt.Errorf(`node_labels must be true, false or "degree", not %s`, text)
+}
+
+// Labeling says which labels algorithms see. The zero value uses what the
+// graphs have. Self-loops, parallel edges and directions show in any case.
+type Labeling struct {
+	Nodes       NodeLabeling
+	IgnoreEdges bool
+}
+
+// Source is a valid collection under a labelling.
+type Source struct {
+	*Collection
+	Labeling
+	nodeColors, edgeColors []uint64 // by code, shifted by one for "no label"
+}
+
+// NewSource validates c and checks that its largest graph fits in memory.
+func NewSource(ctx context.Context, c *Collection, l Labeling) (*Source, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	largest, bytes := 0, 0.0
+	for i := range c.Len() {
+		// A Graph, and the few arrays per vertex that any method keeps beside it.
+		if n, m := c.Size(i); 96*float64(n)+64*float64(m) > bytes {
+			largest, bytes = i, 96*float64(n)+64*float64(m)
+		}
+	}
+	bytes *= float64(min(run.Workers(ctx), c.Len()))
+	if err := run.Reserve(ctx, bytes, fmt.Sprintf("graph %d", largest), "are its vertices numbered from 0 without gaps?"); err != nil {
+		return nil, err
+	}
+	return &Source{c, l, colorsOf(c.NodeLabels), colorsOf(c.EdgeLabels)}, nil
+}
+
+func colorsOf(l Labels) []uint64 {
+	colors := append(make([]uint64, 0, len(l.Values)+1), NoLabel)
+	for _, value := range l.Values {
+		colors = append(colors, value.Color())
+	}
+	return colors
+}
+
+// Loader returns a function that derives graph i. It serves one goroutine, and
+// each call overwrites the result of the last.
+func (s *Source) Loader() func(i int) *Graph {
+	var g Graph
+	var nodeLabels, edgeLabels []uint64
+	return func(i int) *Graph {
+		v0, v1, e0, e1 := s.NodeStart[i], s.NodeStart[i+1], s.EdgeStart[i], s.EdgeStart[i+1]
+		given := Given{
+			N: int(v1 - v0), From: s.From[e0:e1], To: s.To[e0:e1],
+			Directed:       len(s.Directed) > 0 && s.Directed[i],
+			NodeLabels:     run.Resize(&nodeLabels, int(v1-v0)),
+			NodeAttributes: present(s.NodeAttributes.slice(v0, v1)),
+			EdgeAttributes: present(s.EdgeAttributes.slice(e0, e1)),
+			Weights:        s.weights(i),
+		}
+		if s.Nodes == OwnLabels && len(s.NodeLabels.Codes) > 0 {
+			decode(nodeLabels, s.NodeLabels.Codes[v0:v1], s.nodeColors)
+		} else {
+			for v := range nodeLabels {
+				nodeLabels[v] = NoLabel
+			}
+		}
+		if !s.IgnoreEdges && len(s.EdgeLabels.Codes) > 0 {
+			given.EdgeLabels = run.Resize(&edgeLabels, int(e1-e0))
+			decode(edgeLabels, s.EdgeLabels.Codes[e0:e1], s.edgeColors)
+		}
+		g.Set(given)
+		if s.Nodes == Degrees {
+			for v := range nodeLabels {
+				nodeLabels[v] = degreeColor(g.Degree(v))
+			}
+			g.Relabel(nodeLabels)
+		}
+		return &g
+	}
+}
+
+// degreeColor makes degrees the labels that the same integers would be.
+func degreeColor(degree int) uint64 { return Int(int64(degree)).Color() }
+
+func decode(dst []uint64, codes []int32, colors []uint64) {
+	for i, code := range codes {
+		dst[i] = colors[code+1]
+	}
+}
+
+// weights returns the edge weights of graph i or, failing those, its edges' only attribute.
+func (c *Collection) weights(i int) []float64 {
+	for _, a := range [...]Attributes{{min(1, len(c.Weights)), c.Weights}, c.EdgeAttributes} {
+		if a = present(a.slice(c.EdgeStart[i], c.EdgeStart[i+1])); a.Dim == 1 {
+			return a.Data
+		}
+	}
+	return nil
+}
+
+// present returns a, or no attributes if it holds NaN.
+func present(a Attributes) Attributes {
+	if len(a.Data) > 0 && math.IsNaN(a.Data[0]) {
+		return Attributes{}
+	}
+	return a
+}
+
+// Each visits every graph, in parallel; see [run.Each]. An error names its graph.
+func (s *Source) Each(ctx context.Context, newVisitor func() func(i int, g *Graph) error) error {
+	batch := max(1, min(64, s.Len()/(16*run.Workers(ctx))))
+	return run.Each(ctx, (s.Len()+batch-1)/batch, func() func(int) error {
+		load, visit := s.Loader(), newVisitor()
+		return func(task int) error {
+			for i := task * batch; i < min(s.Len(), (task+1)*batch) && ctx.Err() == nil; i++ {
+				if err := visit(i, load(i)); err != nil {
+					return fmt.Errorf("graph %d: %w", i, err)
+				}
+			}
+			return ctx.Err()
+		}
+	})
+}

@@ -1,0 +1,204 @@
+//go:build !purego
+
+package simd
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func detect() Instructions {
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+		return Plain
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL:
+		return AVX512
+	}
+	return AVX2
+}
+
+// raw returns the address of a slice of structs, whose layout the assembly knows.
+func raw[T any](s []T) *byte { return (*byte)(unsafe.Pointer(&s[0])) }
+
+var tiles = [...][3]func(c *float64, stride int, a, b *float64, depth int){
+	AVX2:   {tileProductAVX2, tileMinimumAVX2, tileDistanceAVX2},
+	AVX512: {tileProductAVX512, tileMinimumAVX512, tileDistanceAVX512},
+}
+
+func tile(op Op, c []float64, stride int, a, b []float64, depth int) {
+	if Level == Plain {
+		tilePlain(op, c, stride, a, b, depth)
+		return
+	}
+	tiles[Level][op](&c[0], stride, &a[0], &b[0], depth)
+}
+
+func scatter(op Op, row []float64, spans []Span, index []int32, values []float64) {
+	switch {
+	case Level == Plain:
+		scatterPlain(op, row, spans, index, values)
+	case op == Minimum:
+		scatterMinimum(&row[0], raw(spans), len(spans), &index[0], &values[0])
+	default:
+		scatterProduct(&row[0], raw(spans), len(spans), &index[0], &values[0])
+	}
+}
+
+func combine(dst, base []uint64, terms []Term) {
+	switch Level {
+	case AVX512:
+		combineAVX512(&dst[0], &base[0], len(dst)/Lanes, raw(terms), len(terms))
+	case AVX2:
+		combineAVX2(&dst[0], &base[0], len(dst)/Lanes, raw(terms), len(terms))
+	default:
+		combinePlain(dst, base, terms)
+	}
+}
+
+func overlap(row []float64, x float64, a []float64, index []int32, values, shapes []float64) {
+	if Level == Plain {
+		overlapPlain(row, x, a, index, values, shapes)
+		return
+	}
+	overlapAVX2(&row[0], x, &a[0], len(a), &index[0], &values[0], &shapes[0], len(index))
+}
+
+func smoStep(g *Gradient, step float64, a, b []float32, found *best) {
+	if Level == Plain {
+		smoStepPlain(g, step, a, b, found)
+		return
+	}
+	smoStepAVX2(&g.G[0], &g.Rise[0], &g.Fall[0], &g.Falling[0], &a[0], &b[0], step, len(a)/Lanes, (*byte)(unsafe.Pointer(found)))
+}
+
+func smoPartner(g *Gradient, most, self float32, row []float32, found *best) {
+	if Level == Plain {
+		smoPartnerPlain(g, most, self, row, found)
+		return
+	}
+	smoPartnerAVX2(&g.Falling[0], &g.Diagonal[0], &row[0], most, self, len(row)/Lanes, (*byte)(unsafe.Pointer(found)))
+}
+
+type (
+	mulAddKernel func(c, a, b *float32, down, aDown, aAcross, depth, count int)
+	moveKernel   func(own, listed *float32, down int, start, index *int32, lists int, factor float32, mean int)
+)
+
+// strips lists the kernels for strips of columns, widest first.
+var strips = [...][]struct {
+	cols           int
+	four, one      mulAddKernel
+	gather, spread moveKernel
+}{
+	AVX2: {
+		{64, nil, nil, gather64AVX2, spread64AVX2},
+		{16, mulAdd4x16AVX2, mulAdd1x16AVX2, gather16AVX2, spread16AVX2},
+	},
+	AVX512: {
+		{64, mulAdd4x64AVX512, mulAdd1x64AVX512, gather64AVX512, spread64AVX512},
+		{16, mulAdd4x16AVX512, mulAdd1x16AVX512, gather16AVX512, spread16AVX512},
+	},
+}
+
+// mulAdd returns the number of columns it did. It works through blocks of a and
+// b that fit in the first-level cache together.
+func mulAdd(c, a, b Matrix) (done int) {
+	const block = 64
+	for top := 0; top < c.Rows; top += block {
+		rows := min(block, c.Rows-top)
+		for k := 0; k < a.Cols; k += block {
+			depth := min(block, a.Cols-k)
+			done = 0
+			for _, s := range strips[Level] {
+				for ; s.four != nil && done+s.cols <= c.Cols; done += s.cols {
+					run := func(kernel mulAddKernel, i, count int) {
+						if count > 0 {
+							kernel(&c.Data[i*c.Down+done], &a.Data[i*a.Down+k*a.Across], &b.Data[k*b.Down+done], 4*c.Down, 4*a.Down, 4*a.Across, depth, count)
+						}
+					}
+					run(s.four, top, rows/4)
+					run(s.one, top+rows&^3, rows%4)
+				}
+			}
+		}
+	}
+	return done
+}
+
+// move returns the number of columns it did.
+func move(spread bool, own, listed Matrix, l Lists, factor float32, mean bool) (done int) {
+	if own.Rows != l.Len() || own.Cols != listed.Cols {
+		panic("simd: the shapes of a gather do not agree")
+	}
+	divide := 0
+	if mean {
+		divide = 1
+	}
+	for _, s := range strips[Level] {
+		kernel := s.gather
+		if spread {
+			kernel = s.spread
+		}
+		for ; done+s.cols <= own.Cols; done += s.cols {
+			kernel(&own.Data[done], &listed.Data[done], 4*own.Down, &l.Start[0], &l.Index[0], l.Len(), factor, divide)
+		}
+	}
+	return done
+}
+
+// vectors returns the number of whole vectors in n numbers, and their total length.
+func vectors(n int) (count, length int) {
+	if Level == Plain {
+		return 0, 0
+	}
+	lanes := 4 << Level
+	return n / lanes, n &^ (lanes - 1)
+}
+
+func byLevel[T any](avx2, avx512 T) T {
+	if Level == AVX512 {
+		return avx512
+	}
+	return avx2
+}
+
+func elu(x []float32) int {
+	count, done := vectors(len(x))
+	if count > 0 {
+		byLevel(eluAVX2, eluAVX512)(&x[0], count)
+	}
+	return done
+}
+
+func eluBack(d, y []float32) int {
+	count, done := vectors(len(d))
+	if count > 0 {
+		byLevel(eluBackAVX2, eluBackAVX512)(&d[0], &y[0], count)
+	}
+	return done
+}
+
+func drain(dst, src []float32) int {
+	count, done := vectors(len(dst))
+	if count > 0 {
+		byLevel(drainAVX2, drainAVX512)(&dst[0], &src[0], count)
+	}
+	return done
+}
+
+func adam(a *Adam, w, g, m, v []float32) int {
+	count, done := vectors(len(w))
+	if count > 0 {
+		byLevel(adamAVX2, adamAVX512)(&w[0], &g[0], &m[0], &v[0], count, a.Beta1, a.Beta2, a.Rate, a.Epsilon)
+	}
+	return done
+}
+
+func subScaled(g []float64, step float64, row []float32) {
+	if Level == Plain {
+		subScaledPlain(g, step, row)
+		return
+	}
+	subScaledAVX2(&g[0], step, &row[0], len(g)/Lanes)
+}

@@ -1,0 +1,24 @@
+//go:build !amd64 || purego
+
+package simd
+
+func detect() Instructions { return Plain }
+
+var (
+	tile       = tilePlain
+	scatter    = scatterPlain
+	overlap    = overlapPlain
+	combine    = combinePlain
+	smoStep    = smoStepPlain
+	smoPartner = smoPartnerPlain
+	subScaled  = subScaledPlain
+)
+
+// These leave everything to the plain loops.
+
+func mulAdd(_, _, _ Matrix) int                           { return 0 }
+func move(bool, Matrix, Matrix, Lists, float32, bool) int { return 0 }
+func elu([]float32) int                                   { return 0 }
+func eluBack(_, _ []float32) int                          { return 0 }
+func drain(_, _ []float32) int                            { return 0 }
+func adam(_ *Adam, _, _, _, _ []float32) int              { return 0 }

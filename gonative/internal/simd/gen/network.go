@@ -1,0 +1,213 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (s isa) vecs(n int) []reg.VecVirtual {
+	vs := make([]reg.VecVirtual, n)
+	for i := range vs {
+		vs[i] = s.vec()
+	}
+	return vs
+}
+
+// mulAdd computes count blocks of rows by cols, one below the other, each in
+// registers. Strides are in bytes. Any stride of a is allowed, as its entries
+// are broadcast one by one.
+func (s isa) mulAdd(rows, cols int) {
+	function(fmt.Sprintf("mulAdd%dx%d%s", rows, cols, s.name), "func(c, a, b *float32, down, aDown, aAcross, depth, count int)")
+	c, top, down, aDown, aAcross := arg("c"), arg("a"), arg("down"), arg("aDown"), arg("aAcross")
+	across, thrice := cols*4/s.bytes, GP64()
+	LEAQ(indexed(aDown, aDown, 2), thrice)
+	repeat("block", arg("count"), func() {
+		sums := make([]reg.VecVirtual, rows*across)
+		for i := range sums {
+			sums[i] = s.zero()
+		}
+		a, b := copyOf(top), arg("b")
+		repeat("step", arg("depth"), func() {
+			ys := s.vecs(across)
+			for j, y := range ys {
+				VMOVUPS(at(b, j*s.bytes), y)
+			}
+			for i, entry := range []Mem{at(a, 0), indexed(a, aDown, 1), indexed(a, aDown, 2), indexed(a, thrice, 1)}[:rows] {
+				x := s.vec()
+				VBROADCASTSS(entry, x)
+				for j, y := range ys {
+					VFMADD231PS(x, y, sums[i*across+j])
+				}
+			}
+			ADDQ(aAcross, a)
+			ADDQ(down, b)
+		})
+		for i := range rows {
+			for j, sum := range sums[i*across:][:across] {
+				VADDPS(at(c, j*s.bytes), sum, sum)
+				VMOVUPS(sum, at(c, j*s.bytes))
+			}
+			ADDQ(down, c)
+		}
+		LEAQ(indexed(top, aDown, uint8(rows)), top)
+	})
+	finish()
+}
+
+// move gathers or spreads cols columns, which it keeps in registers.
+func (s isa) move(kind string, cols int) {
+	function(fmt.Sprintf("%s%d%s", kind, cols, s.name), "func(own, listed *float32, down int, start, index *int32, lists int, factor float32, mean int)")
+	own, listed, down, start, index, mean := arg("own"), arg("listed"), arg("down"), arg("start"), arg("index"), arg("mean")
+	factor, rows := s.broadcast("factor", false), s.vecs(cols*4/s.bytes)
+	repeat("list", arg("lists"), func() {
+		p, length, scale := GP64(), GP64(), s.vec()
+		MOVL(at(start, 0), p.As32())
+		MOVL(at(start, 4), length.As32())
+		SUBQ(p, length)
+		JZ(LabelRef("next"))
+		VMOVAPS(factor, scale)
+		TESTQ(mean, mean)
+		JZ(LabelRef("scaled"))
+		VCVTSI2SSQ(length, scale.AsX(), scale.AsX())
+		VDIVSS(scale.AsX(), factor.AsX(), scale.AsX())
+		VBROADCASTSS(scale.AsX(), scale)
+		Label("scaled")
+		for j, row := range rows {
+			if kind == "gather" {
+				VXORPS(row, row, row)
+			} else {
+				VMULPS(at(own, j*s.bytes), scale, row)
+			}
+		}
+		repeat("member", length, func() {
+			other := GP64()
+			MOVL(indexed(index, p, 4), other.As32())
+			IMULQ(down, other)
+			ADDQ(listed, other)
+			for j, row := range rows {
+				if kind == "gather" {
+					VADDPS(at(other, j*s.bytes), row, row)
+					continue
+				}
+				t := s.vec()
+				VADDPS(at(other, j*s.bytes), row, t)
+				VMOVUPS(t, at(other, j*s.bytes))
+			}
+			INCQ(p)
+		})
+		for j, row := range rows {
+			if kind == "gather" {
+				VFMADD213PS(at(own, j*s.bytes), scale, row)
+				VMOVUPS(row, at(own, j*s.bytes))
+			}
+		}
+		Label("next")
+		ADDQ(down, own)
+		ADDQ(Imm(4), start)
+	})
+	finish()
+}
+
+// eachVector emits a loop over the vectors of the named arrays.
+func (s isa) eachVector(names []string, body func(vectors []Mem)) {
+	i, vectors := GP64(), make([]Mem, len(names))
+	for j, name := range names {
+		vectors[j] = indexed(arg(name), i, 1)
+	}
+	XORQ(i, i)
+	repeat("vector", arg("count"), func() {
+		body(vectors)
+		ADDQ(Imm(uint64(s.bytes)), i)
+	})
+	finish()
+}
+
+// elu writes min(x, 0) as (n + r)·ln 2 with whole n and |r| ≤ ½, and takes
+// exp(·) − 1 as 2ⁿ·q + (2ⁿ − 1), where q is the Taylor series of 2^r − 1 to degree 6.
+func (s isa) elu() {
+	function("elu"+s.name, "func(x *float32, count int)")
+	const rounder = 1<<23 + 1<<22 + 127 // adding it rounds, and leaves the exponent of 2ⁿ in the low bits
+	zero, one, floor, log2e, round := s.zero(), s.real32(1), s.real32(-30), s.real32(math.Log2E), s.real32(rounder)
+	var series []reg.VecVirtual
+	for degree, term := 1, 1.0; degree <= 6; degree++ {
+		term *= math.Ln2 / float64(degree)
+		series = append(series, s.real32(float32(term)))
+	}
+	s.eachVector([]string{"x"}, func(v []Mem) {
+		r, n, q := s.vec(), s.vec(), s.vec()
+		VMINPS(v[0], zero, r)
+		VMAXPS(floor, r, r)
+		VMULPS(log2e, r, r)
+		VADDPS(round, r, n)
+		VSUBPS(round, n, q)
+		VSUBPS(q, r, r)
+		VPSLLD(Imm(23), n, n)
+		VMOVAPS(series[5], q)
+		for degree := 4; degree >= 0; degree-- {
+			VFMADD213PS(series[degree], r, q)
+		}
+		VMULPS(r, q, q)
+		VSUBPS(one, n, r)
+		VFMADD231PS(n, q, r)
+		VMAXPS(v[0], zero, q) // a NaN passes through here
+		VADDPS(q, r, r)
+		VMOVUPS(r, v[0])
+	})
+}
+
+func (s isa) eluBack() {
+	function("eluBack"+s.name, "func(d, y *float32, count int)")
+	zero, one := s.zero(), s.real32(1)
+	s.eachVector([]string{"d", "y"}, func(v []Mem) {
+		t := s.vec()
+		VMINPS(v[1], zero, t)
+		VADDPS(one, t, t)
+		VMULPS(v[0], t, t)
+		VMOVUPS(t, v[0])
+	})
+}
+
+func (s isa) drain() {
+	function("drain"+s.name, "func(dst, src *float32, count int)")
+	zero := s.zero()
+	s.eachVector([]string{"dst", "src"}, func(v []Mem) {
+		t := s.vec()
+		VMOVUPS(v[0], t)
+		VADDPS(v[1], t, t)
+		VMOVUPS(t, v[0])
+		VMOVUPS(zero, v[1])
+	})
+}
+
+func (s isa) adam() {
+	function("adam"+s.name, "func(w, grad, m, v *float32, count int, beta1, beta2, rate, epsilon float32)")
+	beta1, beta2 := s.broadcast("beta1", false), s.broadcast("beta2", false)
+	rate, epsilon := s.broadcast("rate", false), s.broadcast("epsilon", false)
+	zero, floor := s.zero(), s.real32(1e-30)
+	s.eachVector([]string{"w", "grad", "m", "v"}, func(at []Mem) {
+		g := s.vec()
+		moment := func(place Mem, beta reg.VecVirtual) reg.VecVirtual {
+			m := s.vec()
+			VMOVUPS(place, m)
+			VSUBPS(g, m, m)
+			VFMADD213PS(g, beta, m)
+			VADDPS(floor, m, m)
+			VMOVUPS(m, place)
+			return m
+		}
+		VMOVUPS(at[1], g)
+		VMOVUPS(zero, at[1])
+		m := moment(at[2], beta1)
+		VMULPS(g, g, g)
+		v := moment(at[3], beta2)
+		VSQRTPS(v, v)
+		VADDPS(epsilon, v, v)
+		VDIVPS(v, m, m)
+		VFNMADD213PS(at[0], rate, m)
+		VMOVUPS(m, at[0])
+	})
+}

@@ -1,0 +1,104 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"unsafe"
+)
+
+// Small is the size in bytes below which a need is met without asking the system.
+const Small = 32 << 20
+
+// WithMemory makes the work under ctx behave as if only so many bytes were free.
+func WithMemory(ctx context.Context, bytes float64) context.Context {
+	return context.WithValue(ctx, memoryKey, bytes)
+}
+
+// Available returns the number of bytes that the process may still allocate.
+// Sizes are floats throughout, so that absurd ones do not wrap around.
+func Available(ctx context.Context) float64 {
+	if bytes, ok := ctx.Value(memoryKey).(float64); ok {
+		return bytes
+	}
+	heap := []metrics.Sample{
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(heap)
+	return max(0, systemMemory(float64(heap[0].Value.Uint64()), float64(heap[1].Value.Uint64())))
+}
+
+// Reserve returns an error that wraps [ErrTooLarge] unless bytes are available.
+// Go cannot recover from running out of memory, so every large allocation asks
+// here first. The message reads "what needs ...; advice".
+func Reserve(ctx context.Context, bytes float64, what, advice string) error {
+	if bytes < Small || bytes <= 0.9*Available(ctx) {
+		return nil
+	}
+	debug.FreeOSMemory()
+	free := 0.9 * Available(ctx)
+	if bytes <= free {
+		return nil
+	}
+	return fmt.Errorf("%w: %s needs %s of memory and %s can be had; %s",
+		ErrTooLarge, what, size(bytes), size(free), advice)
+}
+
+// Admit takes the scratch memory that each graph needs. It refuses a graph that
+// cannot fit, and otherwise returns ctx with as many threads as fit side by side.
+func Admit(ctx context.Context, bytes []float64, advice string) (context.Context, error) {
+	if len(bytes) == 0 || slices.Max(bytes) < Small {
+		return ctx, nil
+	}
+	most := slices.Max(bytes)
+	if err := Reserve(ctx, most, fmt.Sprintf("graph %d", slices.Index(bytes, most)), advice); err != nil {
+		return ctx, err
+	}
+	workers, room := 0, Available(ctx)/2
+	for _, b := range slices.Backward(slices.Sorted(slices.Values(bytes))) {
+		if room -= b; room < 0 || workers == Workers(ctx) {
+			break
+		}
+		workers++
+	}
+	return WithWorkers(ctx, max(1, workers)), nil
+}
+
+func size(bytes float64) string {
+	switch {
+	case math.IsInf(bytes, 0) || math.IsNaN(bytes):
+		return "more than 1e+299 GB"
+	case bytes < 1e9:
+		return fmt.Sprintf("%.0f MB", bytes/1e6)
+	}
+	return fmt.Sprintf("%.4g GB", bytes/1e9)
+}
+
+// Resize sets the length of the scratch slice *s to n and returns it. Its
+// contents are unspecified. A large old array goes back to the system before
+// the new one is taken, so that the two are never held together.
+func Resize[T any](s *[]T, n int) []T {
+	if n > cap(*s) {
+		var element T
+		room := n
+		if uintptr(n)*unsafe.Sizeof(element) < Small {
+			room = max(n, 2*cap(*s))
+		} else if *s != nil {
+			*s = nil
+			debug.FreeOSMemory()
+		}
+		*s = make([]T, room)
+	}
+	*s = (*s)[:n]
+	return *s
+}
+
+// Zeros is [Resize] with the contents cleared.
+func Zeros[T any](s *[]T, n int) []T {
+	clear(Resize(s, n))
+	return *s
+}

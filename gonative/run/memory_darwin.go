@@ -1,0 +1,9 @@
+package run
+
+import "golang.org/x/sys/unix"
+
+// systemMemory returns three quarters of the installed memory.
+func systemMemory(_, _ float64) float64 {
+	bytes, _ := unix.SysctlUint64("hw.memsize")
+	return 0.75 * float64(bytes)
+}

@@ -1,0 +1,6 @@
+//go:build !linux && !darwin
+
+package run
+
+// systemMemory assumes 8 GiB where the system is not asked. [WithMemory] overrides it.
+func systemMemory(_, _ float64) float64 { return 8 << 30 }
