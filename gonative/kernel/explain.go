@@ -112,3 +112,25 @@ func (k *Kernel) Locate(ctx context.Context, graphs *graph.Collection, columns C
 	}
 	return found, err
 }
+
+// Levels returns, for a filtration kernel, the first level on which each edge of
+// the collection is present.
+func (k *Kernel) Levels(ctx context.Context, graphs *graph.Collection) ([]int32, error) {
+	filtration, ok := k.Map.(*feature.Filtration)
+	if !ok {
+		return nil, fmt.Errorf("%s has no levels", feature.Name(k.Map))
+	}
+	j, err := k.plan(ctx, graphs)
+	if err != nil {
+		return nil, err
+	}
+	levels := make([]int32, len(graphs.From))
+	return levels, j.each("weighing", func() func(int, *graph.Graph) error {
+		leveler := filtration.Leveler()
+		return func(i int, g *graph.Graph) error {
+			own, err := leveler(j.ctx, g)
+			copy(levels[graphs.EdgeStart[i]:], own)
+			return err
+		}
+	})
+}

@@ -32,6 +32,11 @@ func New(m feature.Map) *Kernel { return &Kernel{Map: m, Normalize: true} }
 // has not been called yet.
 func (k *Kernel) Fit(ctx context.Context, graphs *graph.Collection) error {
 	k.Needs = nil
+	return k.Check(ctx, graphs)
+}
+
+// Check reports graphs that are invalid, lack what the kernel needs, or cannot fit in memory.
+func (k *Kernel) Check(ctx context.Context, graphs *graph.Collection) error {
 	_, err := k.plan(ctx, graphs)
 	return err
 }

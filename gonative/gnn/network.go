@@ -1,0 +1,180 @@
+package gnn
+
+import (
+	"fmt"
+	"math"
+
+	"lemango/gonative/color"
+	"lemango/gonative/internal/simd"
+)
+
+// Tensor names a matrix of parameters within [Model.Weights], stored row by row.
+type Tensor struct {
+	Name   string `json:"name"`
+	Offset int    `json:"offset"`
+	Rows   int    `json:"rows"`
+	Cols   int    `json:"cols"`
+
+	fanIn int
+	table bool
+}
+
+// network is the layers of a model. Each order has a stack of convolutions,
+// whose last features are pooled; the head reads those vectors side by side.
+type network struct {
+	*Config
+	convs   [][]conv
+	layers  head
+	tensors []Tensor
+	size    int
+
+	weights    []float32
+	transposed []float32 // each dense tensor, for the backward pass
+}
+
+func (n *network) add(name string, rows, cols, fanIn int, table bool) tensor {
+	t := tensor{n.size, rows, cols}
+	n.tensors = append(n.tensors, Tensor{name, t.offset, rows, cols, fanIn, table})
+	n.size += aligned(rows * cols)
+	return t
+}
+
+// layout places the model's parameters, and leaves the weights unset. Their
+// order is part of the saved format.
+func (m *Model) layout() *network {
+	n, width := &network{Config: &m.Config}, m.Width
+	for i, k := range m.Orders {
+		depth, inputs := m.SetLayers, 0
+		if k == 1 {
+			depth, inputs = m.Layers, m.Nodes.Dim()
+		} else if m.lower(i) >= 0 {
+			inputs = width
+		}
+		convs := make([]conv, depth)
+		for j := range convs {
+			c, prefix, types := &convs[j], fmt.Sprintf("order%d.layer%d.", k, j), 0
+			if j == 0 {
+				types = len(m.Types[i]) + 1
+			}
+			fanIn := inputs + min(types, tableFanIn)
+			project := func(name string) projection {
+				return projection{n.add(prefix+name+".table", types, width, fanIn, true), n.add(prefix+name, inputs, width, fanIn, false)}
+			}
+			c.self, c.local, c.bias = project("self"), project("local"), n.add(prefix+"bias", 1, width, fanIn, false)
+			if c.mean = k > 1 && m.Aggregation == "mean"; k > 1 && m.Neighbors == "global" {
+				c.global = new(project("global"))
+			}
+			if k == 1 && m.Messages {
+				labels := len(m.Types[len(m.Orders)]) + 1
+				fanIn := min(labels, tableFanIn) + m.Edges.Dim()
+				c.message = &message{
+					n.add(prefix+"message.table", labels, width, fanIn, true), n.add(prefix+"message", m.Edges.Dim(), width, fanIn, false),
+					n.add(prefix+"message.bias", 1, width, fanIn, false), n.add(prefix+"message.out", width, width, width, false),
+				}
+			}
+			inputs = width
+		}
+		n.convs = append(n.convs, convs)
+	}
+	sizes := []int{len(m.Orders) * width, width, (width + 1) / 2, m.Outputs}
+	for i := range n.layers {
+		name := fmt.Sprintf("head%d", i)
+		n.layers[i].w, n.layers[i].bias = n.add(name, sizes[i], sizes[i+1], sizes[i], false), n.add(name+".bias", 1, sizes[i+1], sizes[i], false)
+	}
+	return n
+}
+
+// tableFanIn caps what a table adds to a fan-in. Only one of its rows is read
+// at a time, so many types should not shrink the initial weights.
+const tableFanIn = 8
+
+// initialize draws each weight uniformly from ±1/√(fan-in).
+func (n *network) initialize() {
+	n.weights, n.transposed = make([]float32, n.size), make([]float32, n.size)
+	for _, t := range n.tensors {
+		first := t.Offset
+		if t.table {
+			first += t.Cols // the row of unseen types
+		}
+		for i := first; i < t.Offset+t.Rows*t.Cols; i++ {
+			n.weights[i] = float32((2*color.Uniform(color.Join(n.Seed, uint64(i))) - 1) / math.Sqrt(float64(t.fanIn)))
+		}
+	}
+}
+
+// transpose brings transposed up to date for one tensor.
+func (n *network) transpose(t Tensor) {
+	if t.table {
+		return
+	}
+	from, to := n.weights[t.Offset:], n.transposed[t.Offset:]
+	for j := range t.Cols {
+		for i := range to[j*t.Rows:][:t.Rows] {
+			to[j*t.Rows+i] = from[i*t.Cols+j]
+		}
+	}
+}
+
+func (n *network) poolFactor(sets int) float32 {
+	if n.Pooling == "mean" && sets > 0 {
+		return 1 / float32(sets)
+	}
+	return 1
+}
+
+// embed starts a graph, and returns its embedding. An order without sets gives zeros.
+func (p *pass) embed(x *example) simd.Matrix {
+	if p.top = 0; x.pooled != nil {
+		return p.repeated(1, x.pooled)
+	}
+	z := p.zeros(len(p.convs), p.Width)
+	for i, convs := range p.convs {
+		l, input, lower := &x.levels[i], x.attributes, p.lower(i)
+		if lower >= 0 {
+			input = p.states[lower][len(p.states[lower])-1].y
+		} else if p.Orders[i] > 1 {
+			input = simd.NewMatrix(nil, l.len(), 0)
+		}
+		for j := range convs {
+			s := &p.states[i][j]
+			s.x, s.fromLower = input, j == 0 && lower >= 0
+			convs[j].forward(p, x, l, s)
+			input = s.y
+		}
+		p.addRows(simd.NewMatrix(z.Row(i), 1, p.Width), input, p.poolFactor(l.len()))
+	}
+	return simd.NewMatrix(z.Data, 1, len(z.Data))
+}
+
+// embedBack follows embed, given the gradient at the embedding, which it overwrites.
+func (p *pass) embedBack(x *example, dz []float32) {
+	for i := range p.convs {
+		row := dz[i*p.Width:][:p.Width]
+		for j := range row {
+			row[j] *= p.poolFactor(x.levels[i].len())
+		}
+		p.slopes[i] = p.repeated(x.levels[i].len(), row)
+	}
+	for i := len(p.convs) - 1; i >= 0; i-- { // higher orders add to the slopes of lower ones
+		dy := p.slopes[i]
+		for j := len(p.convs[i]) - 1; j >= 0; j-- {
+			var dx simd.Matrix
+			if j > 0 {
+				dx = p.zeros(dy.Rows, dy.Cols)
+			} else if lower := p.lower(i); lower >= 0 {
+				dx = p.slopes[lower]
+			}
+			p.convs[i][j].backward(p, x, &x.levels[i], &p.states[i][j], dy, dx)
+			dy = dx
+		}
+	}
+}
+
+// scratchBytes bounds the memory that a pass takes for an example, with the stack's growth.
+func (c *Config) scratchBytes(x *example) float64 {
+	rows := x.work
+	for _, l := range x.levels {
+		rows += l.faceCount
+	}
+	return 4 * float64(rows) * float64(c.Width) * 2 * float64(2*max(c.Layers, c.SetLayers)+2)
+}

@@ -1,0 +1,91 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"lemango/gonative/run"
+	"lemango/gonative/svm"
+)
+
+// machines holds a model's machines as the rows of a sparse matrix.
+type machines struct {
+	Start        array[int64]   `json:"start"`
+	Support      array[int32]   `json:"support"`
+	Coefficients array[float64] `json:"coefficients"`
+	Intercepts   array[float64] `json:"intercepts"`
+}
+
+func machinesOf(m *svm.Model) machines {
+	w := machines{Start: array[int64]{0}}
+	for _, machine := range m.Machines {
+		w.Support, w.Coefficients = append(w.Support, machine.Support...), append(w.Coefficients, machine.Coefficients...)
+		w.Start, w.Intercepts = append(w.Start, int64(len(w.Support))), append(w.Intercepts, machine.Intercept)
+	}
+	return w
+}
+
+func (w machines) model(classes, rows int) (*svm.Model, error) {
+	if classes < 1 || len(w.Intercepts) != classes*(classes-1)/2 || len(w.Start) != len(w.Intercepts)+1 ||
+		!slices.IsSorted(w.Start) || w.Start[0] != 0 || int(w.Start[len(w.Intercepts)]) != len(w.Support) || len(w.Support) != len(w.Coefficients) ||
+		slices.ContainsFunc(w.Support, func(i int32) bool { return i < 0 || int(i) >= rows }) {
+		return nil, errors.New("the classifier's coefficients do not match its classes and support graphs")
+	}
+	m := &svm.Model{Classes: classes}
+	for i, intercept := range w.Intercepts {
+		lo, hi := w.Start[i], w.Start[i+1]
+		m.Machines = append(m.Machines, svm.Machine{Support: w.Support[lo:hi], Coefficients: w.Coefficients[lo:hi], Intercept: intercept})
+	}
+	return m, nil
+}
+
+// svmFit also predicts the rows that each split holds out.
+func svmFit(ctx context.Context, r *struct {
+	Kernel, Weights, Cs array[float64]
+	Classes             array[int32]
+	Splits              []array[int32]
+},
+) (any, error) {
+	n := len(r.Classes)
+	matrix, err := svm.NewMatrix(ctx, r.Kernel, n)
+	if err != nil {
+		return nil, err
+	}
+	splits := make([][]int32, len(r.Splits))
+	for i, folds := range r.Splits {
+		splits[i] = folds
+	}
+	models, err := (&svm.Task{Matrix: matrix, Classes: r.Classes, Weights: r.Weights, Cs: r.Cs}).Fit(ctx, splits...)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]any, len(models))
+	return results, run.For(ctx, len(models), func(s int) error {
+		var predicted array[int32]
+		for i, fold := range splits[s] {
+			if fold < 0 {
+				predicted = append(predicted, models[s].Predict(r.Kernel[i*n:][:n], nil))
+			}
+		}
+		results[s] = map[string]any{"C": models[s].C, "score": slices.Max(models[s].Scores), "predicted": predicted, "machines": machinesOf(models[s])}
+		return nil
+	})
+}
+
+func svmPredict(ctx context.Context, r *struct {
+	Machines      machines
+	Classes, Rows int
+	Kernel        rows
+},
+) (any, error) {
+	m, err := r.Machines.model(r.Classes, r.Kernel.Width)
+	if err != nil {
+		return nil, err
+	}
+	predicted, decisions := make(array[int32], r.Rows), make(array[float64], r.Rows*len(m.Machines))
+	return []any{predicted, decisions}, run.For(ctx, r.Rows, func(i int) error {
+		predicted[i] = m.Predict(r.Kernel.attributes().Row(i), decisions[i*len(m.Machines):])
+		return nil
+	})
+}

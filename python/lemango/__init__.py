@@ -1,0 +1,88 @@
+"""Fast, exact graph kernels and higher-order graph neural networks.
+
+Section, equation and table numbers are those of Christopher Morris's thesis,
+"Learning with Graphs: Kernel and Neural Approaches" (2019).
+"""
+
+import importlib
+import importlib.metadata
+from types import ModuleType
+
+from .colors import wl_colors, wl_hash
+from .datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
+from .embedding import KernelDistance, Nystroem
+from .evaluation import Evaluation, evaluate
+from .explanation import explain
+from .features import FeatureMap
+from .graphs import Graphs
+from .kernels import (
+    EdgeHistogram,
+    FiltrationKernel,
+    GraphHopper,
+    GraphInvariant,
+    Graphlet,
+    HashGraphKernel,
+    HigherOrderWL,
+    KDisc,
+    OptimalAssignment,
+    Propagation,
+    RandomWalk,
+    SampledWL,
+    SetWL,
+    ShortestPath,
+    VertexHistogram,
+    WeisfeilerLeman,
+)
+from .models import KernelRidge, KernelSVC
+from .networks import KGNNClassifier, KGNNRegressor
+from .persistence import load, save
+from .tu_writer import save_tu
+
+__version__ = importlib.metadata.version("lemango")
+
+__all__ = [
+    "EdgeHistogram",
+    "Evaluation",
+    "FeatureMap",
+    "FiltrationKernel",
+    "GraphHopper",
+    "GraphInvariant",
+    "Graphlet",
+    "Graphs",
+    "HashGraphKernel",
+    "HigherOrderWL",
+    "KDisc",
+    "KGNNClassifier",
+    "KGNNRegressor",
+    "KernelDistance",
+    "KernelRidge",
+    "KernelSVC",
+    "Nystroem",
+    "OptimalAssignment",
+    "Propagation",
+    "RandomWalk",
+    "SampledWL",
+    "SetWL",
+    "ShortestPath",
+    "VertexHistogram",
+    "WeisfeilerLeman",
+    "evaluate",
+    "explain",
+    "fetch_tu",
+    "load",
+    "load_graph6",
+    "load_tu",
+    "make_csl",
+    "make_synthie",
+    "save",
+    "save_tu",
+    "wl_colors",
+    "wl_hash",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import the modules that need extras when they are first used."""
+    if name in ("dask", "plot"):
+        return importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

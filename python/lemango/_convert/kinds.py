@@ -1,0 +1,64 @@
+"""Tells the kinds of input apart, without importing their libraries."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+_CLASSES = {
+    ("lemango", "Graphs"): "Graphs",
+    ("networkx", "Graph"): "networkx",
+    ("igraph", "Graph"): "igraph",
+    ("rdkit", "Mol"): "RDKit",
+    ("torch_geometric", "Data"): "PyG",
+    ("builtins", "str"): "SMILES",
+}
+
+
+@cache
+def _kind_of_class(cls: type) -> str | None:
+    names = ((base.__module__.partition(".")[0], base.__name__) for base in cls.__mro__)
+    return next(filter(None, map(_CLASSES.get, names)), None)
+
+
+def kind_of(item: Any) -> str | None:
+    """Return the kind of graph that ``item`` is, or ``None``."""
+    if kind := _kind_of_class(type(item)):
+        return kind
+    nested = isinstance(item, list | tuple) and all(
+        isinstance(row, list | tuple | np.ndarray) for row in item
+    )
+    return "matrix" if nested or scipy.sparse.issparse(item) or getattr(item, "ndim", 0) == 2 else None
+
+
+def as_iterator(graphs: Any) -> Iterator[Any]:
+    """Iterate over a sequence of graphs, and refuse what only looks like one."""
+    if hasattr(graphs, "to_data_list"):
+        return iter(graphs.to_data_list())
+    if isinstance(graphs, os.PathLike):
+        raise ValueError("expected graphs, not a path; read the file with load_tu or load_graph6")
+    if hasattr(graphs, "columns") or getattr(getattr(graphs, "dtype", None), "kind", "") in ("O", "U"):
+        if getattr(graphs, "ndim", 1) == 2 and graphs.shape[1] != 1:
+            raise ValueError("expected a sequence of graphs, not a table; pass the column that holds them")
+        return iter(np.asarray(graphs).ravel())
+    if not isinstance(graphs, list | tuple) and (kind := kind_of(graphs)) not in (None, "Graphs"):
+        raise ValueError(f"expected a sequence of graphs, not a single {kind} graph; put it in a list")
+    if isinstance(graphs, Mapping | Set | bytes) or not (
+        isinstance(graphs, Iterable) or hasattr(graphs, "__getitem__")
+    ):
+        raise ValueError(f"expected an ordered sequence of graphs, not {type(graphs).__name__}")
+    return iter(graphs)
+
+
+def as_list(graphs: Any, kind: str | None = None) -> list[Any]:
+    """List a sequence of graphs, which must all be of ``kind`` if that is given."""
+    items = list(as_iterator(graphs))
+    for i, item in enumerate(items if kind else ()):
+        if kind_of(item) != kind:
+            raise ValueError(f"graph {i} is {item!r:.60}, but should be a {kind} graph like the others")
+    return items

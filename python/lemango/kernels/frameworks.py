@@ -1,0 +1,170 @@
+"""Kernels that are built on another kernel's counts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._params import Seed
+from .._progress import Progress
+from .base import Kernel
+
+
+class OptimalAssignment(Kernel):
+    """The sum, over the colours of a base kernel, of the smaller count (§3.1.2).
+
+    Over ``WeisfeilerLeman`` this is WL-OA of Kriege, Giscard and Wilson (2016): the value of the
+    best matching between two graphs' vertices.
+
+    Parameters
+    ----------
+    base
+        Any kernel that counts features; ``WeisfeilerLeman()`` by default.
+
+    Examples
+    --------
+    >>> X = lm.Graphs.from_smiles(["CCO", "CO"])
+    >>> OptimalAssignment(lm.VertexHistogram(), normalize=False).fit_transform(X)
+    array([[3., 2.],
+           [2., 2.]])
+    """
+
+    _inner = "base"
+
+    def __init__(
+        self,
+        base: Kernel | None = None,
+        *,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.base = base
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class HashGraphKernel(Kernel):
+    """A kernel for real attributes, from one for labels (Algorithm 1).
+
+    Attributes of vertices and edges are standardised, hashed at random and joined to the labels.
+    The kernel is the mean of the base kernel over the hash functions.
+
+    Parameters
+    ----------
+    base
+        Any kernel that counts features; ``WeisfeilerLeman()`` by default.
+    n_hashes
+        The number of hash functions.
+    hashing
+        ``"lsh"`` bins a random projection (2-stable hashing); ``"binning"`` bins each dimension.
+    width
+        The width of a bin, in standard deviations.
+    independent
+        Whether each vertex and edge draws its own function (Definition 3.2.3). Needs ``"binning"``.
+    separate
+        Whether to run the base on the labels and on the hashes apart, and add the two (§3.2.5).
+    random_state
+        Fixes the hash functions.
+
+    Examples
+    --------
+    >>> X, y = lm.make_synthie(random_state=0)
+    >>> HashGraphKernel(lm.ShortestPath(), random_state=0).fit_transform(X[:5]).shape
+    (5, 5)
+    """
+
+    _inner = "base"
+
+    def __init__(
+        self,
+        base: Kernel | None = None,
+        n_hashes: int = 20,
+        hashing: str = "lsh",
+        width: float = 1.0,
+        independent: bool = False,
+        separate: bool = False,
+        random_state: Seed = None,
+        *,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.base = base
+        self.n_hashes = n_hashes
+        self.hashing = hashing
+        self.width = width
+        self.independent = independent
+        self.separate = separate
+        self.random_state = random_state
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class FiltrationKernel(Kernel):
+    """The graph filtration kernel of Schulz, Welke and Wrobel (2022).
+
+    Edges are added in order of weight, and the base's features are counted on each level. Two
+    graphs' histograms of a feature, of masses m and m', add m·m'·exp(−gamma·W), where W is the
+    cost of transport between them, with the levels placed at their thresholds within [0, 1].
+
+    Parameters
+    ----------
+    base
+        Any kernel that counts features; ``WeisfeilerLeman()`` by default.
+    weights
+        ``"degree"``, ``"core"`` or ``"triangles"`` for the larger such number of an edge's ends;
+        ``"walks"`` for the walks between them; or ``"edge"`` for the graphs' own weights.
+    n_steps
+        The number of levels, whose thresholds ``fit`` picks by k-means. ``None`` takes every weight.
+    thresholds
+        Thresholds to use instead. The last level is always the whole graph.
+    gamma
+        How fast similarity falls with W.
+    ascending
+        Whether light edges come first.
+    walk_length
+        With ``"walks"``, the longest walks counted.
+
+    Examples
+    --------
+    >>> X, y = lm.make_csl()
+    >>> K = FiltrationKernel(weights="walks", walk_length=7, n_steps=None).fit_transform(X)
+    >>> len({tuple(row) for row in K.round(9)})
+    10
+    """
+
+    _inner = "base"
+
+    def __init__(
+        self,
+        base: Kernel | None = None,
+        weights: str = "degree",
+        n_steps: int | None = 3,
+        thresholds: Sequence[float] | None = None,
+        gamma: float = 1.0,
+        ascending: bool = False,
+        walk_length: int = 3,
+        *,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.base = base
+        self.weights = weights
+        self.n_steps = n_steps
+        self.thresholds = thresholds
+        self.gamma = gamma
+        self.ascending = ascending
+        self.walk_length = walk_length
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    @property
+    def thresholds_(self) -> np.ndarray:
+        """The thresholds in use, in the order of the levels."""
+        return np.array(self.description_.get("fitted_thresholds", ()), float)

@@ -1,0 +1,194 @@
+"""Kernels that count Weisfeiler–Leman colours."""
+
+from __future__ import annotations
+
+from .. import _native
+from .._params import Seed, plain
+from .._progress import Progress
+from .base import Kernel, NodeLabels
+
+
+class WeisfeilerLeman(Kernel):
+    """The Weisfeiler–Leman subtree kernel (§3.1.1).
+
+    Each round recolours a vertex by its colour and the multiset of its neighbours' colours,
+    each paired with its edge's label. Graphs are compared by how often each colour occurs.
+
+    Parameters
+    ----------
+    n_iter
+        The number of refinement rounds. Rounds 0 to ``n_iter`` are counted.
+
+    Examples
+    --------
+    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"])
+    >>> WeisfeilerLeman(n_iter=1, normalize=False).fit_transform(X)
+    array([[8., 5.],
+           [5., 8.]])
+    """
+
+    def __init__(
+        self,
+        n_iter: int = 3,
+        *,
+        node_labels: NodeLabels = True,
+        edge_labels: bool = True,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.n_iter = n_iter
+        self.node_labels = node_labels
+        self.edge_labels = edge_labels
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class HigherOrderWL(Kernel):
+    """The kernels of the k-dimensional Weisfeiler–Leman algorithm (§3.3.3).
+
+    All n^k tuples of vertices are coloured, first by the subgraph they induce and then by the
+    tuples that differ from them at one position. Time and memory grow as n^k.
+
+    Parameters
+    ----------
+    k
+        The length of the tuples, at least 2.
+    variant
+        ``"local"`` (δ-k-LWL, eq. 3.5) replaces a vertex only by its neighbours. ``"local+"`` (eq. 3.8)
+        also counts how often such a colour occurs along that position. ``"global"`` (k-WL, eq. 2.3)
+        replaces it by any vertex, and ``"delta"`` (δ-k-WL, eq. 2.4) tells the two kinds apart.
+    n_iter
+        The number of refinement rounds. Rounds 0 to ``n_iter`` are counted.
+
+    Examples
+    --------
+    >>> X, y = lm.make_csl()
+    >>> bool(HigherOrderWL().fit_transform(X)[0, -1] < 1)  # WeisfeilerLeman gives 1
+    True
+    """
+
+    def __init__(
+        self,
+        k: int = 2,
+        variant: str = "local",
+        n_iter: int = 3,
+        *,
+        node_labels: NodeLabels = True,
+        edge_labels: bool = True,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.k = k
+        self.variant = variant
+        self.n_iter = n_iter
+        self.node_labels = node_labels
+        self.edge_labels = edge_labels
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class SampledWL(Kernel):
+    """The δ-k-LWL kernel, estimated from a sample of tuples (Algorithm 2).
+
+    Each sampled tuple gets the very colours that the exact kernel gives it, and each round's
+    counts are divided by ``n_samples``. Only the tuples near a sample are explored, so the
+    cost depends on degrees and not on the size of a graph.
+
+    Parameters
+    ----------
+    k
+        The length of the tuples, at least 1.
+    n_iter
+        The number of refinement rounds. Rounds 0 to ``n_iter`` are counted.
+    n_samples
+        The number of tuples drawn per graph.
+    random_state
+        With a graph's content, this fixes its sample.
+
+    Examples
+    --------
+    >>> SampledWL.sample_size(epsilon=0.1, delta=0.05, n_colors=4)
+    4061
+    """
+
+    def __init__(
+        self,
+        k: int = 3,
+        n_iter: int = 3,
+        n_samples: int = 100,
+        random_state: Seed = None,
+        *,
+        node_labels: NodeLabels = True,
+        edge_labels: bool = True,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.k = k
+        self.n_iter = n_iter
+        self.n_samples = n_samples
+        self.random_state = random_state
+        self.node_labels = node_labels
+        self.edge_labels = edge_labels
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    @staticmethod
+    def sample_size(epsilon: float, delta: float, n_colors: int) -> int:
+        """Return the samples that put the frequencies within ``epsilon`` in the 1-norm (eq. 3.14).
+
+        That holds with probability ``1 - delta`` if a round has at most ``n_colors`` colours.
+        """
+        params = {"epsilon": epsilon, "delta": delta, "n_colors": n_colors}
+        return int(
+            _native.call("sample_size", **{name: plain(name, value) for name, value in params.items()})
+        )
+
+
+class SetWL(Kernel):
+    """The set-based k-WL kernel (§4.4), whose colours bound what a k-GNN can tell apart.
+
+    A set of k vertices starts with its isomorphism type. Its neighbours swap one vertex for
+    another, and are local if those two are adjacent.
+
+    Parameters
+    ----------
+    k
+        The size of the sets.
+    n_iter
+        The number of refinement rounds. Rounds 0 to ``n_iter`` are counted.
+    local
+        Whether to use the local neighbours alone, rather than the local and the global as two multisets.
+
+    Examples
+    --------
+    >>> X = lm.Graphs.from_smiles(["CCC"])  # two adjacent pairs and one that is not
+    >>> SetWL(n_iter=0, normalize=False).diag(X)
+    array([5.])
+    """
+
+    def __init__(
+        self,
+        k: int = 2,
+        n_iter: int = 3,
+        local: bool = False,
+        *,
+        node_labels: NodeLabels = True,
+        edge_labels: bool = True,
+        normalize: bool = True,
+        n_jobs: int | None = None,
+        progress: Progress = "auto",
+    ) -> None:
+        self.k = k
+        self.n_iter = n_iter
+        self.local = local
+        self.node_labels = node_labels
+        self.edge_labels = edge_labels
+        self.normalize = normalize
+        self.n_jobs = n_jobs
+        self.progress = progress
