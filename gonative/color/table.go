@@ -3,6 +3,8 @@ package color
 import (
 	"math/bits"
 	"slices"
+
+	"lemango/gonative/run"
 )
 
 // Table numbers colours from 0 in order of first appearance. It is an
@@ -31,7 +33,7 @@ func (t *Table) Len() int { return len(t.Keys) }
 func (t *Table) Expect(extra int) {
 	need := len(t.Keys) + extra
 	if need >= cap(t.Keys) {
-		t.Keys = slices.Grow(t.Keys, max(extra+1, len(t.Keys)))
+		t.Keys = append(run.Make[uint64](max(need+1, 2*cap(t.Keys)))[:0], t.Keys...)
 	}
 	if 2*need < len(t.slots) {
 		return
@@ -40,8 +42,7 @@ func (t *Table) Expect(extra int) {
 	if size < cachedSlots {
 		size *= 2
 	}
-	t.slots = slices.Grow(t.slots[:0], size)[:size]
-	clear(t.slots)
+	run.Zeros(&t.slots, size)
 	mask := uint64(size - 1)
 	for id, key := range t.Keys {
 		s := key >> 8 & mask

@@ -3,6 +3,7 @@ package feature
 import (
 	"context"
 	"math"
+	"math/bits"
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
@@ -126,15 +127,14 @@ func (p *pathCounter) addOrdered(t *Tally, colors []uint64, u int, distances []u
 // of (a, b, d) and (b, a, d) are replaced by (x + y)/2 and (x − y)/2, each of
 // weight 2, which has the same products. Without directions the second is zero.
 func (p *pathCounter) addSymmetric(t *Tally, own uint64, colors, distances []uint64) {
-	n := 0
+	n, countOf := 0, [2]float64{1, 2}
 	keys, counts, weights := run.Resize(&p.row.Keys, len(colors)), run.Resize(&p.row.Values, len(colors)), run.Resize(&p.row.Weights, len(colors))
 	for v, c := range colors {
 		if d := distances[v]; d != noPath || p.Unreachable {
-			weight := 2
-			if c == own {
-				weight = 1
-			}
-			keys[n], counts[n], weights[n] = triple(min(own, c), max(own, c), d), float64(3-weight), uint16(weight)
+			_, same := bits.Sub64(c^own, 1, 0) // no branches, as these comparisons are unpredictable
+			_, lower := bits.Sub64(c, own, 0)
+			swap := (c ^ own) & -lower
+			keys[n], counts[n], weights[n] = triple(own^swap, c^swap, d), countOf[same&1], uint16(2-same)
 			n++
 		}
 	}

@@ -155,9 +155,11 @@ func (t *Tally) addEach(keys []uint64) {
 	for len(keys) > 0 {
 		n := min(len(keys), 1<<12)
 		ids := t.number(keys[:n])
+		sums := t.counts
 		for _, id := range ids {
-			t.counts[id]++
+			sums[id]++
 		}
+		t.padWeights()
 		if keys = keys[n:]; len(keys) > 0 && t.Err() != nil {
 			return
 		}
@@ -167,15 +169,31 @@ func (t *Tally) addEach(keys []uint64) {
 // addWeighted counts features that each stand for weights[i], or for one if
 // there are no weights. It cannot be traced.
 func (t *Tally) addWeighted(keys []uint64, counts []float64, weights []uint16) {
+	before := len(t.counts)
 	ids := t.number(keys)
-	for i, id := range ids {
-		t.counts[id] += counts[i]
-	}
-	if len(weights) > 0 {
-		all := t.growWeights()
+	sums, counts := t.counts, counts[:len(ids)]
+	if len(weights) == 0 {
 		for i, id := range ids {
-			all[id] = weights[i]
+			sums[id] += counts[i]
 		}
+		t.padWeights()
+		return
+	}
+	if len(t.weights) < before {
+		t.growWeights()
+	}
+	t.weights = slices.Grow(t.weights, cap(sums)-len(t.weights))[:len(sums)]
+	all, weights := t.weights, weights[:len(ids)]
+	for i, id := range ids {
+		sums[id] += counts[i]
+		all[id] = weights[i]
+	}
+}
+
+// padWeights gives new features the weight 1, if there are weights.
+func (t *Tally) padWeights() {
+	if len(t.weights) > 0 {
+		t.growWeights()
 	}
 }
 
@@ -191,13 +209,10 @@ func (t *Tally) number(keys []uint64) []int32 {
 	t.table.Number(keys, run.Resize(&t.ids, len(keys)))
 	old, now := len(t.counts), t.table.Len()
 	if now > cap(t.counts) {
-		t.counts = slices.Grow(t.counts, cap(t.table.Keys)-old)
+		t.counts = append(run.Make[float64](cap(t.table.Keys))[:0], t.counts...)
 	}
 	t.counts = t.counts[:now]
 	clear(t.counts[old:])
-	if len(t.weights) > 0 {
-		t.growWeights()
-	}
 	return t.ids
 }
 

@@ -148,10 +148,7 @@ func (m *Model) Gradient(ctx context.Context, graphs *graph.Collection, targets 
 	if err != nil {
 		return 0, nil, err
 	}
-	n.transposed = make([]float32, n.size)
-	for _, t := range n.tensors {
-		n.transpose(t)
-	}
+	n.transposeAll()
 	p, goal := n.newPass(), m.objective(targets)
 	p.gradient = newGradient(n.size)
 	for i, x := range examples {

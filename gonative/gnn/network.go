@@ -90,7 +90,7 @@ const tableFanIn = 8
 
 // initialize draws each weight uniformly from ±1/√(fan-in).
 func (n *network) initialize() {
-	n.weights, n.transposed = make([]float32, n.size), make([]float32, n.size)
+	n.weights = make([]float32, n.size)
 	for _, t := range n.tensors {
 		first := t.Offset
 		if t.table {
@@ -99,6 +99,13 @@ func (n *network) initialize() {
 		for i := first; i < t.Offset+t.Rows*t.Cols; i++ {
 			n.weights[i] = float32((2*color.Uniform(color.Join(n.Seed, uint64(i))) - 1) / math.Sqrt(float64(t.fanIn)))
 		}
+	}
+}
+
+func (n *network) transposeAll() {
+	n.transposed = make([]float32, n.size)
+	for _, t := range n.tensors {
+		n.transpose(t)
 	}
 }
 

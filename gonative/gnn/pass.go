@@ -1,6 +1,9 @@
 package gnn
 
-import "lemango/gonative/internal/simd"
+import (
+	"lemango/gonative/internal/simd"
+	"lemango/gonative/run"
+)
 
 // tensor is a matrix of parameters, as a place in the flat vector of all of them.
 type tensor struct{ offset, rows, cols int }
@@ -74,7 +77,7 @@ func (n *network) newPass() *pass {
 func (p *pass) matrix(rows, cols int) simd.Matrix {
 	size := aligned(rows * cols)
 	if p.top += size; p.top > len(p.stack) {
-		p.stack = make([]float32, p.top+p.top/2)
+		p.stack = run.Make[float32](p.top + p.top/2)
 	}
 	return simd.NewMatrix(p.stack[p.top-size:], rows, cols)
 }

@@ -139,9 +139,7 @@ func (t *trainer) prepare(ctx context.Context, m *Model) (context.Context, error
 	for range run.Workers(ctx) {
 		t.passes = append(t.passes, t.newPass())
 	}
-	for _, tensor := range t.tensors {
-		t.transpose(tensor)
-	}
+	t.transposeAll()
 	if m.HeadOnly {
 		err = t.each(ctx, len(t.examples), func(p *pass, i int) { t.examples[i].pooled = slices.Clone(p.embed(t.examples[i]).Data) })
 	}

@@ -2,28 +2,26 @@ package gram
 
 import (
 	"context"
+	"slices"
 
 	"lemango/gonative/color"
 	"lemango/gonative/internal/simd"
 	"lemango/gonative/run"
 )
 
-// denseShare is the share of the rows above which a column is cheaper as part of
-// a dense panel: the root of the ratio between the costs of a pair in the two forms.
-var denseShare = [...]float64{simd.Plain: 0.7, simd.AVX2: 0.24, simd.AVX512: 0.19}
-
 // column is the inverted list of one colour.
 type column struct {
 	start, size uint32
-	dense       int32 // its number among the bucket's dense columns, or -1
+	number      int32 // among the bucket's columns of its form
 	weight      uint16
+	form        form
 }
 
 type bucket struct {
-	table      color.Table // numbers the columns; kept only for new rows
-	columns    []column
-	dense      int
-	firstDense int
+	table   color.Table // numbers the columns; kept only for new rows
+	columns []column
+	count   [forms]int // of its dense columns
+	first   [forms]int // their place in the panels
 }
 
 // columns is the grouped form of a range of buckets: the right side of a product.
@@ -37,30 +35,6 @@ type columns struct {
 	shapes []float64
 
 	panels panels
-}
-
-// panels holds dense columns in the layout of simd.Tile.
-type panels struct {
-	depth int
-	data  []float64
-}
-
-func newPanels(ctx context.Context, rows, depth int) (panels, error) {
-	size := (rows + simd.Panel - 1) / simd.Panel * simd.Panel * depth
-	if err := run.Reserve(ctx, 8*float64(size), "multiplying the features", "take fewer graphs at a time"); err != nil {
-		return panels{}, err
-	}
-	return panels{depth, make([]float64, size)}, nil
-}
-
-func (p panels) set(row int32, column int, x float64) {
-	r := int(uint32(row))
-	p.data[(r/simd.Panel*p.depth+column)*simd.Panel+r%simd.Panel] = x
-}
-
-// of returns the columns from to to-1 of the panel that starts at row.
-func (p panels) of(row, from, to int) []float64 {
-	return p.data[row*p.depth:][from*simd.Panel : to*simd.Panel]
 }
 
 // group builds the columns of buckets lo to hi-1 from the counts up to a round.
@@ -77,42 +51,40 @@ func group(ctx context.Context, s *Store, lo, hi, cut int, lookup bool) (*column
 	}
 	c := &columns{
 		join: s.join, lo: lo, buckets: make([]bucket, hi-lo),
-		rows: make([]int32, total), values: make([]float64, total), shapes: make([]float64, total*bins),
-	}
-	denseSize := uint32(max(2, denseShare[simd.Level]*float64(s.Rows())))
-	if s.join.transports() {
-		denseSize = ^uint32(0)
+		rows: run.Make[int32](total), values: run.Make[float64](total), shapes: run.Make[float64](total * bins),
 	}
 	err := run.Each(ctx, hi-lo, func() func(int) error {
-		g := grouper{columns: c, lookup: lookup, denseSize: denseSize}
+		g := grouper{columns: c, lookup: lookup}
 		return func(i int) error {
 			if err := g.load(s, lo+i, sizes[lo+i], cut); err != nil {
 				return err
 			}
 			g.group(&c.buckets[i], uint32(offsets[i]))
+			c.chooseForms(&c.buckets[i], s.Rows())
 			return nil
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	depth := 0
+	var depth [forms]int
 	for i := range c.buckets {
-		c.buckets[i].firstDense = depth
-		depth += c.buckets[i].dense
+		c.buckets[i].first = depth
+		for f, count := range c.buckets[i].count {
+			depth[f] += count
+		}
 	}
 	c.panels, err = c.pack(ctx, s.Rows(), depth, false)
 	return c, err
 }
 
 // groupedBytes bounds the memory that a record takes while it is multiplied.
-func (j Join) groupedBytes() float64 { return float64(40 + 16*len(j.gaps)) }
+func (j *Join) groupedBytes() float64 { return float64(40 + 16*len(j.gaps)) }
 
 // grouper holds one thread's scratch memory.
 type grouper struct {
-	columns   *columns
-	lookup    bool
-	denseSize uint32
+	columns *columns
+	lookup  bool
 
 	entries
 	table color.Table
@@ -152,11 +124,7 @@ func (g *grouper) group(b *bucket, offset uint32) {
 			seen++
 			size := next[id]
 			if next[id] = dropped; size >= least {
-				col := column{offset, size, -1, g.weights[i]}
-				if size >= g.denseSize {
-					col.dense = int32(b.dense)
-					b.dense++
-				}
+				col := column{start: offset, size: size, weight: g.weights[i]}
 				b.columns, next[id], offset = append(b.columns, col), offset, offset+size
 			}
 		}
@@ -174,6 +142,29 @@ func (g *grouper) group(b *bucket, offset uint32) {
 	}
 }
 
+// chooseForms decides which columns of a bucket go into dense panels.
+func (c *columns) chooseForms(b *bucket, rows int) {
+	share := denseShare[simd.Level]
+	least := uint32(max(8, share[short]*float64(rows)))
+	for i := range b.columns {
+		col := &b.columns[i]
+		if col.size < least || c.join.transports() {
+			continue
+		}
+		weight := c.leftWeight(*col)
+		switch {
+		case !slices.ContainsFunc(c.values[col.start:][:col.size], func(x float64) bool { return !isShort(x) || weight*x > simd.MaxShort }):
+			col.form = short
+		case float64(col.size) >= share[double]*float64(rows):
+			col.form = double
+		default:
+			continue
+		}
+		col.number = int32(b.count[col.form])
+		b.count[col.form]++
+	}
+}
+
 // leftWeight returns what the values of a column are multiplied by on the left side.
 func (c *columns) leftWeight(col column) float64 {
 	if c.join.op == simd.Minimum {
@@ -183,15 +174,15 @@ func (c *columns) leftWeight(col column) float64 {
 }
 
 // pack copies the dense columns into panels, for either side.
-func (c *columns) pack(ctx context.Context, rows, depth int, left bool) (panels, error) {
+func (c *columns) pack(ctx context.Context, rows int, depth [forms]int, left bool) (panels, error) {
 	p, err := newPanels(ctx, rows, depth)
-	if err != nil || depth == 0 {
+	if err != nil || depth == [forms]int{} {
 		return p, err
 	}
 	return p, run.For(ctx, len(c.buckets), func(i int) error {
 		b := &c.buckets[i]
 		for _, col := range b.columns {
-			if col.dense < 0 {
+			if col.form == listed {
 				continue
 			}
 			weight := 1.0
@@ -199,7 +190,7 @@ func (c *columns) pack(ctx context.Context, rows, depth int, left bool) (panels,
 				weight = c.leftWeight(col)
 			}
 			for q := col.start; q < col.start+col.size; q++ {
-				p.set(c.rows[q], b.firstDense+int(col.dense), weight*c.values[q])
+				p.set(col.form, c.rows[q], b.first[col.form]+int(col.number), weight*c.values[q])
 			}
 		}
 		return nil

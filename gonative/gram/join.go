@@ -33,13 +33,13 @@ func Minimum() Join { return Join{op: simd.Minimum} }
 // wide that this would overflow does a pair take an exponential.
 func Transport(gaps []float64) Join { return Join{gaps: gaps, steep: floats.Sum(gaps) > 200} }
 
-func (j Join) transports() bool { return len(j.gaps) > 0 }
+func (j *Join) transports() bool { return len(j.gaps) > 0 }
 
 // width returns the number of values per colour.
-func (j Join) width() int { return len(j.gaps) + 1 }
+func (j *Join) width() int { return len(j.gaps) + 1 }
 
 // Self returns what a batch adds to the kernel of its row with itself.
-func (j Join) Self(c *color.Counts) (sum float64) {
+func (j *Join) Self(c *color.Counts) (sum float64) {
 	switch {
 	case j.transports():
 		for i := range c.Keys {
@@ -59,7 +59,7 @@ func (j Join) Self(c *color.Counts) (sum float64) {
 }
 
 // appendHistogram appends a value and a shape, as [Transport] describes them.
-func (j Join) appendHistogram(dst, histogram []float64) []float64 {
+func (j *Join) appendHistogram(dst, histogram []float64) []float64 {
 	mass, first := floats.Sum(histogram), len(dst)
 	dst = append(dst, mass)
 	var below float64
@@ -76,7 +76,7 @@ func (j Join) appendHistogram(dst, histogram []float64) []float64 {
 }
 
 // transport is simd.Scatter for histograms; own holds the shape of each span.
-func (j Join) transport(row []float64, spans []simd.Span, own []float64, c *columns) {
+func (j *Join) transport(row []float64, spans []simd.Span, own []float64, c *columns) {
 	bins := len(j.gaps)
 	for i, s := range spans {
 		a, shapes := own[i*bins:][:bins], c.shapes[int(s.Start)*bins:]

@@ -10,10 +10,8 @@ import (
 	"lemango/gonative/run"
 )
 
-const (
-	bandRows  = 32  // a band of the matrix stays in the second-level cache
-	tileDepth = 256 // and so many columns of a panel in the first
-)
+// bandRows is the height of a band of the matrix, which stays in the second-level cache.
+const bandRows = 32
 
 // Norms finishes the entries of one side of a matrix.
 type Norms struct {
@@ -94,35 +92,11 @@ func (p *product) band(ctx context.Context, top, bottom int) error {
 			}
 		}
 	}
-	for left := 0; left < width && (left%256 > 0 || ctx.Err() == nil); left += simd.Panel {
-		right := min(left+simd.Panel, width)
-		for from := 0; from < p.right.panels.depth; from += tileDepth {
-			to := min(from+tileDepth, p.right.panels.depth)
-			b := p.right.panels.of(left, from, to)
-			for i := top; i < bottom; i += simd.Panel {
-				addTile(join.op, p.out[i*stride+left:], stride, min(simd.Panel, bottom-i), right-left, p.left.panels.of(i, from, to), b)
-			}
-		}
-	}
+	window{p.out, stride, top, bottom, width}.multiply(ctx, join.op, &p.left.panels, &p.right.panels)
 	if p.last {
 		p.finish(top, bottom)
 	}
 	return ctx.Err()
-}
-
-// addTile is simd.Tile for a tile that the matrix's edge may cut.
-func addTile(op simd.Op, c []float64, stride, height, width int, a, b []float64) {
-	if height == simd.Panel && width == simd.Panel {
-		simd.Tile(op, c, stride, a, b)
-		return
-	}
-	var whole [simd.Panel * simd.Panel]float64
-	simd.Tile(op, whole[:], simd.Panel, a, b)
-	for i := range height {
-		for j := range width {
-			c[i*stride+j] += whole[i*simd.Panel+j]
-		}
-	}
 }
 
 // finish normalises a band and, in a square, mirrors it.
@@ -134,21 +108,25 @@ func (p *product) finish(top, bottom int) {
 			row[i] = p.across.self[i]
 			row = row[:i+1]
 		}
-		self, factor, factors := p.across.self[i], p.across.factor[i], p.top.factor[:len(row)]
-		for j, x := range row {
-			if x == self {
-				row[j] = p.across.Entry(x, i, &p.top, j)
-			} else {
-				row[j] = x * (factor * factors[j])
+		for j := 0; j < len(row); { // only an entry that equals the diagonal may have to become exactly 1
+			j += simd.Rescale(row[j:], p.across.factor[i], p.top.factor[j:], p.across.self[i])
+			for end := min(j+8, len(row)); j < end; j++ {
+				row[j] = p.across.Entry(row[j], i, &p.top, j)
 			}
 		}
 	}
-	for j := 0; p.square && j < bottom; j++ {
-		from := max(top, j+1)
-		mirror, at := p.out[j*stride:][from:bottom], from*stride+j
-		for i := range mirror {
-			mirror[i] = p.out[at]
-			at += stride
+	if !p.square {
+		return
+	}
+	tiled := 0
+	for ; tiled < top && bottom-top == bandRows; tiled += simd.Panel {
+		for i := top; i < bottom; i += simd.Panel {
+			simd.Transpose(p.out[tiled*stride+i:], p.out[i*stride+tiled:], stride)
+		}
+	}
+	for j := tiled; j < bottom; j++ {
+		for i := max(top, j+1); i < bottom; i++ {
+			p.out[j*stride+i] = p.out[i*stride+j]
 		}
 	}
 }

@@ -28,7 +28,7 @@ func (l *spanList) allocate(bins int) {
 		l.start[i] += l.start[i-1]
 	}
 	total := int(l.start[len(l.start)-1])
-	l.spans, l.shapes = make([]simd.Span, total), make([]float64, total*bins)
+	l.spans, l.shapes = run.Make[simd.Span](total), run.Make[float64](total*bins)
 }
 
 // place returns the index of the span.
@@ -57,7 +57,7 @@ func ownRows(ctx context.Context, c *columns, n int) (r *rows, err error) {
 	return r, r.eachPart(ctx, c, n, func(l *spanList, lo, hi int) error {
 		for _, b := range c.buckets[lo:hi] {
 			for _, col := range b.columns {
-				for p := col.start + 1; col.dense < 0 && p < col.start+col.size; p++ {
+				for p := col.start + 1; col.form == listed && p < col.start+col.size; p++ {
 					l.count(c.rows[p])
 				}
 			}
@@ -66,7 +66,7 @@ func ownRows(ctx context.Context, c *columns, n int) (r *rows, err error) {
 		for i := lo; i < hi && ctx.Err() == nil; i++ {
 			for _, col := range c.buckets[i].columns {
 				weight := c.leftWeight(col)
-				for p := col.start + 1; col.dense < 0 && p < col.start+col.size; p++ {
+				for p := col.start + 1; col.form == listed && p < col.start+col.size; p++ {
 					at := l.place(c.rows[p], simd.Span{Start: col.start, Len: p - col.start, X: weight * c.values[p]})
 					if bins > 0 {
 						copy(l.shapes[at*bins:], c.shapes[int(p)*bins:][:bins])
@@ -102,8 +102,8 @@ func newRows(ctx context.Context, c *columns, s *Store) (r *rows, err error) {
 						continue
 					}
 					switch col, x := b.columns[id], float64(e.weights[j])*e.values[j]; {
-					case col.dense >= 0:
-						r.panels.set(e.rows[j], b.firstDense+int(col.dense), x)
+					case col.form == double || col.form == short && isShort(x):
+						r.panels.set(col.form, e.rows[j], b.first[col.form]+int(col.number), x)
 					case counting:
 						l.count(e.rows[j])
 					default:

@@ -120,6 +120,8 @@ type Writer struct {
 	sequence       int
 	buffer, sorted []record
 	wide           []float64
+	slab           []record // what blocks are cut from
+	written        int
 }
 
 // Writer returns a new writer.
@@ -142,21 +144,25 @@ func (w *Writer) Begin(row int) (err error) {
 
 // Add adds a batch to the current row.
 func (w *Writer) Add(c *color.Counts) error {
-	join := w.store.join
+	join, transports := &w.store.join, w.store.join.transports()
 	for done := 0; done < len(c.Keys); {
 		n, old := min(len(c.Keys)-done, blockRecords-len(w.buffer)), len(w.buffer)
 		w.buffer = slices.Grow(w.buffer, n)[:old+n]
-		fresh, row, round := w.buffer[old:], uint8(w.row-w.first), uint8(min(c.Round, MaxCut+1))
-		for i, key := range c.Keys[done : done+n] {
-			weight, value := c.Weight(done+i), uint32(len(w.wide))|wideFlag
-			if join.transports() {
+		fresh := w.buffer[old:]
+		model := record{weight: 1, row: uint8(w.row - w.first), round: uint8(min(c.Round, MaxCut+1))}
+		keys, values := c.Keys[done:][:len(fresh)], c.Values[done:][:len(fresh)]
+		for i := range fresh {
+			fresh[i] = model
+			fresh[i].key, fresh[i].value = keys[i], uint32(int32(values[i]))&^wideFlag
+			if float64(int32(fresh[i].value)) != values[i] || transports {
+				fresh[i].value = uint32(len(w.wide)) | wideFlag
 				w.wide = join.appendHistogram(w.wide, c.Values[(done+i)*join.width():][:join.width()])
-			} else if x := c.Values[done+i]; float64(int32(x)) == x && x >= 0 {
-				value = uint32(int32(x))
-			} else {
-				w.wide = append(w.wide, x)
 			}
-			fresh[i] = record{key, value, weight, row, round}
+		}
+		if len(c.Weights) > 0 {
+			for i, weight := range c.Weights[done:][:len(fresh)] {
+				fresh[i].weight = weight
+			}
 		}
 		if done += n; len(w.buffer) == blockRecords || len(w.wide) > 1<<20 {
 			if err := w.flush(); err != nil {
@@ -193,7 +199,10 @@ func (w *Writer) flush() error {
 	if spill {
 		sorted = run.Resize(&w.sorted, len(w.buffer))
 	} else {
-		sorted = make([]record, len(w.buffer))
+		if len(w.slab) < len(w.buffer) { // slabs grow, until they get huge pages
+			w.slab = run.Make[record](max(len(w.buffer), min(w.written, 16*blockRecords)))
+		}
+		sorted, w.slab, w.written = w.slab[:len(w.buffer)], w.slab[len(w.buffer):], w.written+len(w.buffer)
 		b.records = sorted
 	}
 	next := b.start

@@ -205,7 +205,7 @@ func (k *Kernel) Features(ctx context.Context, graphs *graph.Collection, columns
 	for i, row := range rows {
 		s.Start[i+1] = s.Start[i] + int64(len(row.index))
 	}
-	s.Index, s.Values = make([]int32, 0, s.Start[len(rows)]), make([]float64, 0, s.Start[len(rows)])
+	s.Index, s.Values = run.Make[int32](int(s.Start[len(rows)]))[:0], run.Make[float64](int(s.Start[len(rows)]))[:0]
 	for _, row := range rows {
 		s.Index, s.Values = append(s.Index, row.index...), append(s.Values, row.values...)
 	}

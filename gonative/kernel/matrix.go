@@ -25,7 +25,7 @@ func dense(ctx context.Context, rows, columns int, fill func(out []float64) erro
 	if err := ReserveMatrix(ctx, rows, columns); err != nil {
 		return nil, err
 	}
-	out := make([]float64, rows*columns)
+	out := run.Make[float64](rows * columns)
 	if err := fill(out); err != nil || len(out) == 0 {
 		return &mat.Dense{}, err
 	}

@@ -68,6 +68,7 @@ type Tuples struct {
 	base    []uint64
 	terms   []simd.Term
 	table   color.Table
+	orbits  color.Counts
 }
 
 // Bytes returns the memory needed for a graph of n vertices.

@@ -70,29 +70,8 @@ func (r *Vertices) Step() {
 type neighborSums struct{ prefix, sums []uint64 }
 
 // of returns Σ label(vw)·colors[w] for each vertex v, padded for simd.Combine.
-// The sums are differences of one running sum over all arcs, since a loop per
-// vertex would end in a mispredicted branch.
 func (s *neighborSums) of(g *graph.Graph, colors []uint64) []uint64 {
-	prefix := run.Resize(&s.prefix, len(g.Head)+1)
-	running := prefix[1:][:len(g.Head)]
-	var sum uint64
-	if len(g.ArcLabels) == 0 {
-		for a, w := range g.Head {
-			sum += colors[w]
-			running[a] = sum
-		}
-	} else {
-		labels := g.ArcLabels[:len(g.Head)]
-		for a, w := range g.Head {
-			sum += labels[a] * colors[w]
-			running[a] = sum
-		}
-	}
-	ends := g.Start[1:]
-	sums := run.Resize(&s.sums, simd.Padded(g.N))[:len(ends)]
-	var before uint64
-	for v, end := range ends {
-		sums[v], before = prefix[end]-before, prefix[end]
-	}
-	return s.sums
+	sums := run.Resize(&s.sums, simd.Padded(g.N))
+	simd.RangeSums(sums[:g.N], run.Resize(&s.prefix, len(g.Head)+1), colors, g.ArcLabels, g.Start, g.Head)
+	return sums
 }

@@ -78,6 +78,16 @@ func size(bytes float64) string {
 	return fmt.Sprintf("%.4g GB", bytes/1e9)
 }
 
+// Make is make([]T, n). It asks for huge pages for a large slice, whose page
+// faults would otherwise cost as much as the work done in it.
+func Make[T any](n int) []T {
+	s := make([]T, n)
+	if bytes := n * int(unsafe.Sizeof(s[0])); bytes >= 4<<20 {
+		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
+	}
+	return s
+}
+
 // Resize sets the length of the scratch slice *s to n and returns it. Its
 // contents are unspecified. A large old array goes back to the system before
 // the new one is taken, so that the two are never held together.
@@ -91,7 +101,7 @@ func Resize[T any](s *[]T, n int) []T {
 			*s = nil
 			debug.FreeOSMemory()
 		}
-		*s = make([]T, room)
+		*s = Make[T](room)
 	}
 	*s = (*s)[:n]
 	return *s

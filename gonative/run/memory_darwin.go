@@ -7,3 +7,5 @@ func systemMemory(_, _ float64) float64 {
 	bytes, _ := unix.SysctlUint64("hw.memsize")
 	return 0.75 * float64(bytes)
 }
+
+func adviseHugePages([]byte) {}

@@ -74,3 +74,8 @@ func number(root fs.FS, file, key string, otherwise float64) float64 {
 	}
 	return otherwise
 }
+
+// adviseHugePages takes memory that starts on a page, as large allocations do.
+func adviseHugePages(memory []byte) {
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // mere advice, which some kernels do not take
+}

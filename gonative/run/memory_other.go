@@ -4,3 +4,5 @@ package run
 
 // systemMemory assumes 8 GiB where the system is not asked. [WithMemory] overrides it.
 func systemMemory(_, _ float64) float64 { return 8 << 30 }
+
+func adviseHugePages([]byte) {}

@@ -33,7 +33,7 @@ func NewMatrix(ctx context.Context, kernel []float64, n int) (*Matrix, error) {
 	if err := run.Reserve(ctx, 4*float64(len(kernel)), "training an SVM", "use FeatureMap or Nystroem with a linear model"); err != nil {
 		return nil, err
 	}
-	m := &Matrix{n, simd.Padded(n), make([]float32, n*simd.Padded(n)), make([]float32, n)}
+	m := &Matrix{n, simd.Padded(n), run.Make[float32](n * simd.Padded(n)), make([]float32, n)}
 	return m, run.For(ctx, n, func(i int) error {
 		row := m.row(i)
 		for j, x := range kernel[i*n:][:n] {

@@ -95,7 +95,7 @@ def for_grakel(X: lm.Graphs, attributes: bool = False) -> list[Any]:
 
 def grakel_wl() -> Any:
     """Return GraKeL's WL kernel of 5 rounds."""
-    return grakel.WeisfeilerLeman(n_iter=5, normalize=True)
+    return grakel.WeisfeilerLehman(n_iter=5, normalize=True)
 
 
 @cache

@@ -35,3 +35,32 @@ func combinePlain(dst, base []uint64, terms []Term) {
 		}
 	}
 }
+
+// RangeSums sets sums[v] = Σ factors[a]·colors[index[a]] over start[v] ≤ a < start[v+1],
+// where no factors mean 1. The caller vouches for the indices, and prefix is
+// scratch memory for len(index)+1 numbers, of which the first is 0.
+//
+// The sums are differences of one running sum, since a loop per range would end
+// in a mispredicted branch.
+func RangeSums(sums, prefix, colors, factors []uint64, start, index []int32) {
+	if len(index) == 0 {
+		clear(sums)
+		return
+	}
+	rangeSums(sums, prefix[:len(index)+1], colors, factors, start[:len(sums)+1], index)
+}
+
+func rangeSumsPlain(sums, prefix, colors, factors []uint64, start, index []int32) {
+	var sum uint64
+	for a, w := range index {
+		if len(factors) > 0 {
+			sum += factors[a] * colors[w]
+		} else {
+			sum += colors[w]
+		}
+		prefix[a+1] = sum
+	}
+	for v := range sums {
+		sums[v] = prefix[start[v+1]] - prefix[start[v]]
+	}
+}

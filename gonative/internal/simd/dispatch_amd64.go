@@ -12,7 +12,7 @@ func detect() Instructions {
 	switch {
 	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
 		return Plain
-	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL:
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VNNI:
 		return AVX512
 	}
 	return AVX2
@@ -34,6 +34,34 @@ func tile(op Op, c []float64, stride int, a, b []float64, depth int) {
 	tiles[Level][op](&c[0], stride, &a[0], &b[0], depth)
 }
 
+var shortTiles = [...][2]func(c *float64, stride int, a, b *int16, pairs int){
+	AVX2:   {shortTileProductAVX2, shortTileMinimumAVX2},
+	AVX512: {shortTileProductAVX512, shortTileMinimumAVX512},
+}
+
+func shortTile(op Op, c []float64, stride int, a, b []int16, pairs int) {
+	if Level == Plain {
+		shortTilePlain(op, c, stride, a, b, pairs)
+		return
+	}
+	shortTiles[Level][op](&c[0], stride, &a[0], &b[0], pairs)
+}
+
+func transpose(dst, src []float64, stride int) {
+	if Level == Plain {
+		transposePlain(dst, src, stride)
+		return
+	}
+	transposeAVX2(&dst[0], &src[0], stride)
+}
+
+func rescale(row []float64, factor float64, factors []float64, stop float64) int {
+	if Level == Plain {
+		return rescalePlain(row, factor, factors, stop)
+	}
+	return rescaleAVX2(&row[0], factor, &factors[0], stop, len(row)/4)
+}
+
 func scatter(op Op, row []float64, spans []Span, index []int32, values []float64) {
 	switch {
 	case Level == Plain:
@@ -53,6 +81,17 @@ func combine(dst, base []uint64, terms []Term) {
 		combineAVX2(&dst[0], &base[0], len(dst)/Lanes, raw(terms), len(terms))
 	default:
 		combinePlain(dst, base, terms)
+	}
+}
+
+func rangeSums(sums, prefix, colors, factors []uint64, start, index []int32) {
+	switch {
+	case Level == Plain:
+		rangeSumsPlain(sums, prefix, colors, factors, start, index)
+	case len(factors) == 0:
+		rangeSumsUnit(&sums[0], &prefix[0], &colors[0], nil, &start[0], &index[0], len(sums), len(index))
+	default:
+		rangeSumsScaled(&sums[0], &prefix[0], &colors[0], &factors[0], &start[0], &index[0], len(sums), len(index))
 	}
 }
 

@@ -6,6 +6,10 @@ func detect() Instructions { return Plain }
 
 var (
 	tile       = tilePlain
+	shortTile  = shortTilePlain
+	transpose  = transposePlain
+	rescale    = rescalePlain
+	rangeSums  = rangeSumsPlain
 	scatter    = scatterPlain
 	overlap    = overlapPlain
 	combine    = combinePlain

@@ -10,9 +10,9 @@ type Instructions int
 
 // Each set includes those before it.
 const (
-	Plain Instructions = iota
-	AVX2               // with FMA
-	AVX512
+	Plain  Instructions = iota
+	AVX2                // with FMA
+	AVX512              // with DQ, VL, BW and VNNI
 )
 
 // Level is the set in use: the best that the processor has. Tests may lower it.

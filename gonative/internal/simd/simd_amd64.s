@@ -366,6 +366,852 @@ depth4:
 	VZEROUPPER
 	RET
 
+// func shortTileProductAVX2(c *float64, stride int, a *int16, b *int16, pairs int)
+// Requires: AVX, AVX2
+TEXT ·shortTileProductAVX2(SB), NOSPLIT, $0-40
+	MOVQ         c+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVL         $0x00010001, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         pairs+32(FP), SI
+
+pair0:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VPBROADCASTD (DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTD 4(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTD 8(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD 12(DX), Y10
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y10, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair0
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTDQ2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPD      Y0, (AX)
+	VCVTDQ2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         pairs+32(FP), SI
+
+pair4:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VPBROADCASTD 16(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTD 20(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTD 24(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD 28(DX), Y10
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y10, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair4
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTDQ2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPD      Y0, (AX)
+	VCVTDQ2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         pairs+32(FP), SI
+
+pair8:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VPBROADCASTD 32(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTD 36(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTD 40(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD 44(DX), Y10
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y10, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair8
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTDQ2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPD      Y0, (AX)
+	VCVTDQ2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         pairs+32(FP), SI
+
+pair12:
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VPBROADCASTD 48(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTD 52(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTD 56(DX), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD 60(DX), Y10
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y10, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair12
+	VEXTRACTI128 $0x01, Y0, X8
+	VCVTDQ2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPD      Y0, (AX)
+	VCVTDQ2PD    X8, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
+// func shortTileMinimumAVX2(c *float64, stride int, a *int16, b *int16, pairs int)
+// Requires: AVX, AVX2
+TEXT ·shortTileMinimumAVX2(SB), NOSPLIT, $0-40
+	MOVQ         c+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVL         $0x00010001, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         pairs+32(FP), SI
+
+pair0:
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VPBROADCASTD (DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y1, Y1
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y2, Y2
+	VPBROADCASTD 4(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 8(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y5, Y5
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y6, Y6
+	VPBROADCASTD 12(DX), Y11
+	VPMINSW      Y11, Y9, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y7, Y7
+	VPMINSW      Y11, Y10, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y8, Y8
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair0
+	VEXTRACTI128 $0x01, Y1, X9
+	VCVTDQ2PD    X1, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X9, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VCVTDQ2PD    X2, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y3, X1
+	VCVTDQ2PD    X3, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VCVTDQ2PD    X4, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y5, X1
+	VCVTDQ2PD    X5, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VCVTDQ2PD    X6, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y7, X1
+	VCVTDQ2PD    X7, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VCVTDQ2PD    X8, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         pairs+32(FP), SI
+
+pair4:
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VPBROADCASTD 16(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y1, Y1
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y2, Y2
+	VPBROADCASTD 20(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 24(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y5, Y5
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y6, Y6
+	VPBROADCASTD 28(DX), Y11
+	VPMINSW      Y11, Y9, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y7, Y7
+	VPMINSW      Y11, Y10, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y8, Y8
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair4
+	VEXTRACTI128 $0x01, Y1, X9
+	VCVTDQ2PD    X1, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X9, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VCVTDQ2PD    X2, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y3, X1
+	VCVTDQ2PD    X3, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VCVTDQ2PD    X4, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y5, X1
+	VCVTDQ2PD    X5, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VCVTDQ2PD    X6, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y7, X1
+	VCVTDQ2PD    X7, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VCVTDQ2PD    X8, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         pairs+32(FP), SI
+
+pair8:
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VPBROADCASTD 32(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y1, Y1
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y2, Y2
+	VPBROADCASTD 36(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 40(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y5, Y5
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y6, Y6
+	VPBROADCASTD 44(DX), Y11
+	VPMINSW      Y11, Y9, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y7, Y7
+	VPMINSW      Y11, Y10, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y8, Y8
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair8
+	VEXTRACTI128 $0x01, Y1, X9
+	VCVTDQ2PD    X1, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X9, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y2, X1
+	VCVTDQ2PD    X2, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y3, X1
+	VCVTDQ2PD    X3, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y4, X1
+	VCVTDQ2PD    X4, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y5, X1
+	VCVTDQ2PD    X5, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y6, X1
+	VCVTDQ2PD    X6, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y7, X1
+	VCVTDQ2PD    X7, Y2
+	VADDPD       (AX), Y2, Y2
+	VMOVUPD      Y2, (AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y1, 32(AX)
+	VEXTRACTI128 $0x01, Y8, X1
+	VCVTDQ2PD    X8, Y2
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPD      Y2, 64(AX)
+	VCVTDQ2PD    X1, Y1
+	VADDPD       96(AX), Y1, Y1
+	VMOVUPD      Y1, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         pairs+32(FP), SI
+
+pair12:
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VPBROADCASTD 48(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y1, Y1
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y2, Y2
+	VPBROADCASTD 52(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y3, Y3
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 56(DX), Y11
+	VPMINSW      Y11, Y9, Y12
+	VPMADDWD     Y12, Y0, Y12
+	VPADDD       Y12, Y5, Y5
+	VPMINSW      Y11, Y10, Y11
+	VPMADDWD     Y11, Y0, Y11
+	VPADDD       Y11, Y6, Y6
+	VPBROADCASTD 60(DX), Y11
+	VPMINSW      Y11, Y9, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y7, Y7
+	VPMINSW      Y11, Y10, Y9
+	VPMADDWD     Y9, Y0, Y9
+	VPADDD       Y9, Y8, Y8
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	DECQ         SI
+	JNZ          pair12
+	VEXTRACTI128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VADDPD       (AX), Y1, Y1
+	VMOVUPD      Y1, (AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VEXTRACTI128 $0x01, Y8, X0
+	VCVTDQ2PD    X8, Y1
+	VADDPD       64(AX), Y1, Y1
+	VMOVUPD      Y1, 64(AX)
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	LEAQ         (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
 // func combineAVX2(dst *uint64, base *uint64, blocks int, terms *byte, count int)
 // Requires: AVX, AVX2
 TEXT ·combineAVX2(SB), NOSPLIT, $0-40
@@ -1177,6 +2023,416 @@ depth0:
 	VZEROUPPER
 	RET
 
+// func shortTileProductAVX512(c *float64, stride int, a *int16, b *int16, pairs int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·shortTileProductAVX512(SB), NOSPLIT, $0-40
+	MOVQ         c+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVL         $0x00010001, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	MOVQ         pairs+32(FP), SI
+
+pair0:
+	VMOVUPS       (BX), Z16
+	VPBROADCASTD  (DX), Z17
+	VPDPWSSD      Z17, Z16, Z0
+	VPBROADCASTD  4(DX), Z17
+	VPDPWSSD      Z17, Z16, Z1
+	VPBROADCASTD  8(DX), Z17
+	VPDPWSSD      Z17, Z16, Z2
+	VPBROADCASTD  12(DX), Z17
+	VPDPWSSD      Z17, Z16, Z3
+	VPBROADCASTD  16(DX), Z17
+	VPDPWSSD      Z17, Z16, Z4
+	VPBROADCASTD  20(DX), Z17
+	VPDPWSSD      Z17, Z16, Z5
+	VPBROADCASTD  24(DX), Z17
+	VPDPWSSD      Z17, Z16, Z6
+	VPBROADCASTD  28(DX), Z17
+	VPDPWSSD      Z17, Z16, Z7
+	VPBROADCASTD  32(DX), Z17
+	VPDPWSSD      Z17, Z16, Z8
+	VPBROADCASTD  36(DX), Z17
+	VPDPWSSD      Z17, Z16, Z9
+	VPBROADCASTD  40(DX), Z17
+	VPDPWSSD      Z17, Z16, Z10
+	VPBROADCASTD  44(DX), Z17
+	VPDPWSSD      Z17, Z16, Z11
+	VPBROADCASTD  48(DX), Z17
+	VPDPWSSD      Z17, Z16, Z12
+	VPBROADCASTD  52(DX), Z17
+	VPDPWSSD      Z17, Z16, Z13
+	VPBROADCASTD  56(DX), Z17
+	VPDPWSSD      Z17, Z16, Z14
+	VPBROADCASTD  60(DX), Z17
+	VPDPWSSD      Z17, Z16, Z15
+	ADDQ          $0x40, DX
+	ADDQ          $0x40, BX
+	DECQ          SI
+	JNZ           pair0
+	VEXTRACTI64X4 $0x01, Z0, Y16
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        (AX), Z0, Z0
+	VMOVUPD       Z0, (AX)
+	VCVTDQ2PD     Y16, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTDQ2PD     Y1, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VCVTDQ2PD     Y2, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VCVTDQ2PD     Y3, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VCVTDQ2PD     Y4, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VCVTDQ2PD     Y5, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VCVTDQ2PD     Y6, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VCVTDQ2PD     Y7, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z8, Y0
+	VCVTDQ2PD     Y8, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z9, Y0
+	VCVTDQ2PD     Y9, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z10, Y0
+	VCVTDQ2PD     Y10, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z11, Y0
+	VCVTDQ2PD     Y11, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z12, Y0
+	VCVTDQ2PD     Y12, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z13, Y0
+	VCVTDQ2PD     Y13, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z14, Y0
+	VCVTDQ2PD     Y14, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z15, Y0
+	VCVTDQ2PD     Y15, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
+// func shortTileMinimumAVX512(c *float64, stride int, a *int16, b *int16, pairs int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·shortTileMinimumAVX512(SB), NOSPLIT, $0-40
+	MOVQ         c+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVL         $0x00010001, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         a+16(FP), DX
+	MOVQ         b+24(FP), BX
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	MOVQ         pairs+32(FP), SI
+
+pair0:
+	VMOVUPS       (BX), Z17
+	VPBROADCASTD  (DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z1
+	VPBROADCASTD  4(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z2
+	VPBROADCASTD  8(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z3
+	VPBROADCASTD  12(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z4
+	VPBROADCASTD  16(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z5
+	VPBROADCASTD  20(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z6
+	VPBROADCASTD  24(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z7
+	VPBROADCASTD  28(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z8
+	VPBROADCASTD  32(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z9
+	VPBROADCASTD  36(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z10
+	VPBROADCASTD  40(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z11
+	VPBROADCASTD  44(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z12
+	VPBROADCASTD  48(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z13
+	VPBROADCASTD  52(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z14
+	VPBROADCASTD  56(DX), Z18
+	VPMINSW       Z18, Z17, Z18
+	VPDPWSSD      Z18, Z0, Z15
+	VPBROADCASTD  60(DX), Z18
+	VPMINSW       Z18, Z17, Z17
+	VPDPWSSD      Z17, Z0, Z16
+	ADDQ          $0x40, DX
+	ADDQ          $0x40, BX
+	DECQ          SI
+	JNZ           pair0
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VCVTDQ2PD     Y1, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z2, Y0
+	VCVTDQ2PD     Y2, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VCVTDQ2PD     Y3, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VCVTDQ2PD     Y4, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z5, Y0
+	VCVTDQ2PD     Y5, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z6, Y0
+	VCVTDQ2PD     Y6, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z7, Y0
+	VCVTDQ2PD     Y7, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z8, Y0
+	VCVTDQ2PD     Y8, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z9, Y0
+	VCVTDQ2PD     Y9, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z10, Y0
+	VCVTDQ2PD     Y10, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z11, Y0
+	VCVTDQ2PD     Y11, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z12, Y0
+	VCVTDQ2PD     Y12, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z13, Y0
+	VCVTDQ2PD     Y13, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z14, Y0
+	VCVTDQ2PD     Y14, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z15, Y0
+	VCVTDQ2PD     Y15, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VEXTRACTI64X4 $0x01, Z16, Y0
+	VCVTDQ2PD     Y16, Z1
+	VADDPD        (AX), Z1, Z1
+	VMOVUPD       Z1, (AX)
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        64(AX), Z0, Z0
+	VMOVUPD       Z0, 64(AX)
+	LEAQ          (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
 // func combineAVX512(dst *uint64, base *uint64, blocks int, terms *byte, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·combineAVX512(SB), NOSPLIT, $0-40
@@ -1814,6 +3070,320 @@ vector:
 	VZEROUPPER
 	RET
 
+// func rangeSumsUnit(sums *uint64, prefix *uint64, colors *uint64, factors *uint64, start *int32, index *int32, ranges int, entries int)
+TEXT ·rangeSumsUnit(SB), NOSPLIT, $0-64
+	MOVQ prefix+8(FP), AX
+	MOVQ colors+16(FP), CX
+	MOVQ factors+24(FP), DX
+	MOVQ index+40(FP), DX
+	XORQ BX, BX
+	XORQ SI, SI
+	MOVQ entries+56(FP), DI
+	CMPQ DI, $0x04
+	JL   entry4done
+
+entry4:
+	MOVL (DX)(SI*4), R8
+	ADDQ (CX)(R8*8), BX
+	MOVQ BX, 8(AX)(SI*8)
+	MOVL 4(DX)(SI*4), R8
+	ADDQ (CX)(R8*8), BX
+	MOVQ BX, 16(AX)(SI*8)
+	MOVL 8(DX)(SI*4), R8
+	ADDQ (CX)(R8*8), BX
+	MOVQ BX, 24(AX)(SI*8)
+	MOVL 12(DX)(SI*4), R8
+	ADDQ (CX)(R8*8), BX
+	MOVQ BX, 32(AX)(SI*8)
+	ADDQ $0x04, SI
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  entry4
+
+entry4done:
+	CMPQ DI, $0x01
+	JL   entry1done
+
+entry1:
+	MOVL (DX)(SI*4), R8
+	ADDQ (CX)(R8*8), BX
+	MOVQ BX, 8(AX)(SI*8)
+	ADDQ $0x01, SI
+	SUBQ $0x01, DI
+	CMPQ DI, $0x01
+	JGE  entry1
+
+entry1done:
+	MOVQ sums+0(FP), CX
+	MOVQ start+32(FP), DX
+	XORQ BX, BX
+	XORQ SI, SI
+	MOVQ ranges+48(FP), DI
+	CMPQ DI, $0x04
+	JL   range4done
+
+range4:
+	MOVL 4(DX)(SI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ BX, R9
+	MOVQ R9, (CX)(SI*8)
+	MOVQ R8, BX
+	MOVL 8(DX)(SI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ BX, R9
+	MOVQ R9, 8(CX)(SI*8)
+	MOVQ R8, BX
+	MOVL 12(DX)(SI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ BX, R9
+	MOVQ R9, 16(CX)(SI*8)
+	MOVQ R8, BX
+	MOVL 16(DX)(SI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ BX, R9
+	MOVQ R9, 24(CX)(SI*8)
+	MOVQ R8, BX
+	ADDQ $0x04, SI
+	SUBQ $0x04, DI
+	CMPQ DI, $0x04
+	JGE  range4
+
+range4done:
+	CMPQ DI, $0x01
+	JL   range1done
+
+range1:
+	MOVL 4(DX)(SI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ BX, R9
+	MOVQ R9, (CX)(SI*8)
+	MOVQ R8, BX
+	ADDQ $0x01, SI
+	SUBQ $0x01, DI
+	CMPQ DI, $0x01
+	JGE  range1
+
+range1done:
+	RET
+
+// func rangeSumsScaled(sums *uint64, prefix *uint64, colors *uint64, factors *uint64, start *int32, index *int32, ranges int, entries int)
+TEXT ·rangeSumsScaled(SB), NOSPLIT, $0-64
+	MOVQ prefix+8(FP), AX
+	MOVQ colors+16(FP), CX
+	MOVQ factors+24(FP), DX
+	MOVQ index+40(FP), BX
+	XORQ SI, SI
+	XORQ DI, DI
+	MOVQ entries+56(FP), R8
+	CMPQ R8, $0x04
+	JL   entry4done
+
+entry4:
+	MOVL  (BX)(DI*4), R9
+	MOVQ  (CX)(R9*8), R9
+	IMULQ (DX)(DI*8), R9
+	ADDQ  R9, SI
+	MOVQ  SI, 8(AX)(DI*8)
+	MOVL  4(BX)(DI*4), R9
+	MOVQ  (CX)(R9*8), R9
+	IMULQ 8(DX)(DI*8), R9
+	ADDQ  R9, SI
+	MOVQ  SI, 16(AX)(DI*8)
+	MOVL  8(BX)(DI*4), R9
+	MOVQ  (CX)(R9*8), R9
+	IMULQ 16(DX)(DI*8), R9
+	ADDQ  R9, SI
+	MOVQ  SI, 24(AX)(DI*8)
+	MOVL  12(BX)(DI*4), R9
+	MOVQ  (CX)(R9*8), R9
+	IMULQ 24(DX)(DI*8), R9
+	ADDQ  R9, SI
+	MOVQ  SI, 32(AX)(DI*8)
+	ADDQ  $0x04, DI
+	SUBQ  $0x04, R8
+	CMPQ  R8, $0x04
+	JGE   entry4
+
+entry4done:
+	CMPQ R8, $0x01
+	JL   entry1done
+
+entry1:
+	MOVL  (BX)(DI*4), R9
+	MOVQ  (CX)(R9*8), R9
+	IMULQ (DX)(DI*8), R9
+	ADDQ  R9, SI
+	MOVQ  SI, 8(AX)(DI*8)
+	ADDQ  $0x01, DI
+	SUBQ  $0x01, R8
+	CMPQ  R8, $0x01
+	JGE   entry1
+
+entry1done:
+	MOVQ sums+0(FP), CX
+	MOVQ start+32(FP), DX
+	XORQ SI, SI
+	XORQ DI, DI
+	MOVQ ranges+48(FP), BX
+	CMPQ BX, $0x04
+	JL   range4done
+
+range4:
+	MOVL 4(DX)(DI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ SI, R9
+	MOVQ R9, (CX)(DI*8)
+	MOVQ R8, SI
+	MOVL 8(DX)(DI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ SI, R9
+	MOVQ R9, 8(CX)(DI*8)
+	MOVQ R8, SI
+	MOVL 12(DX)(DI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ SI, R9
+	MOVQ R9, 16(CX)(DI*8)
+	MOVQ R8, SI
+	MOVL 16(DX)(DI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ SI, R9
+	MOVQ R9, 24(CX)(DI*8)
+	MOVQ R8, SI
+	ADDQ $0x04, DI
+	SUBQ $0x04, BX
+	CMPQ BX, $0x04
+	JGE  range4
+
+range4done:
+	CMPQ BX, $0x01
+	JL   range1done
+
+range1:
+	MOVL 4(DX)(DI*4), R8
+	MOVQ (AX)(R8*8), R8
+	MOVQ R8, R9
+	SUBQ SI, R9
+	MOVQ R9, (CX)(DI*8)
+	MOVQ R8, SI
+	ADDQ $0x01, DI
+	SUBQ $0x01, BX
+	CMPQ BX, $0x01
+	JGE  range1
+
+range1done:
+	RET
+
+// func transposeAVX2(dst *float64, src *float64, stride int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-24
+	MOVQ       dst+0(FP), AX
+	MOVQ       src+8(FP), CX
+	MOVQ       stride+16(FP), DX
+	SHLQ       $0x03, DX
+	LEAQ       (DX)(DX*2), BX
+	LEAQ       (CX), SI
+	LEAQ       (AX), DI
+	VMOVUPD    (SI), Y1
+	VUNPCKLPD  (SI)(DX*1), Y1, Y0
+	VUNPCKHPD  (SI)(DX*1), Y1, Y1
+	VMOVUPD    (SI)(DX*2), Y3
+	VUNPCKLPD  (SI)(BX*1), Y3, Y2
+	VUNPCKHPD  (SI)(BX*1), Y3, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y4
+	VMOVUPD    Y4, (DI)
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VMOVUPD    Y4, (DI)(DX*1)
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPD    Y0, (DI)(DX*2)
+	VPERM2F128 $0x31, Y3, Y1, Y0
+	VMOVUPD    Y0, (DI)(BX*1)
+	LEAQ       (CX)(DX*4), SI
+	LEAQ       32(AX), DI
+	VMOVUPD    (SI), Y1
+	VUNPCKLPD  (SI)(DX*1), Y1, Y0
+	VUNPCKHPD  (SI)(DX*1), Y1, Y1
+	VMOVUPD    (SI)(DX*2), Y3
+	VUNPCKLPD  (SI)(BX*1), Y3, Y2
+	VUNPCKHPD  (SI)(BX*1), Y3, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y4
+	VMOVUPD    Y4, (DI)
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VMOVUPD    Y4, (DI)(DX*1)
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPD    Y0, (DI)(DX*2)
+	VPERM2F128 $0x31, Y3, Y1, Y0
+	VMOVUPD    Y0, (DI)(BX*1)
+	LEAQ       32(CX), SI
+	LEAQ       (AX)(DX*4), DI
+	VMOVUPD    (SI), Y1
+	VUNPCKLPD  (SI)(DX*1), Y1, Y0
+	VUNPCKHPD  (SI)(DX*1), Y1, Y1
+	VMOVUPD    (SI)(DX*2), Y3
+	VUNPCKLPD  (SI)(BX*1), Y3, Y2
+	VUNPCKHPD  (SI)(BX*1), Y3, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y4
+	VMOVUPD    Y4, (DI)
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VMOVUPD    Y4, (DI)(DX*1)
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPD    Y0, (DI)(DX*2)
+	VPERM2F128 $0x31, Y3, Y1, Y0
+	VMOVUPD    Y0, (DI)(BX*1)
+	LEAQ       32(CX)(DX*4), CX
+	LEAQ       32(AX)(DX*4), AX
+	VMOVUPD    (CX), Y1
+	VUNPCKLPD  (CX)(DX*1), Y1, Y0
+	VUNPCKHPD  (CX)(DX*1), Y1, Y1
+	VMOVUPD    (CX)(DX*2), Y3
+	VUNPCKLPD  (CX)(BX*1), Y3, Y2
+	VUNPCKHPD  (CX)(BX*1), Y3, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y4
+	VMOVUPD    Y4, (AX)
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VMOVUPD    Y4, (AX)(DX*1)
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPD    Y0, (AX)(DX*2)
+	VPERM2F128 $0x31, Y3, Y1, Y0
+	VMOVUPD    Y0, (AX)(BX*1)
+	VZEROUPPER
+	RET
+
+// func rescaleAVX2(row *float64, factor float64, factors *float64, stop float64, count int) int
+// Requires: AVX
+TEXT ·rescaleAVX2(SB), NOSPLIT, $0-48
+	MOVQ         row+0(FP), AX
+	MOVQ         factors+16(FP), CX
+	VBROADCASTSD factor+8(FP), Y0
+	VBROADCASTSD stop+24(FP), Y1
+	XORQ         DX, DX
+	MOVQ         count+32(FP), BX
+
+vector:
+	VMOVUPD (AX)(DX*8), Y2
+	VCMPPD  $0x00, Y1, Y2, Y3
+	VTESTPD Y3, Y3
+	JNZ     done
+	VMULPD  (CX)(DX*8), Y0, Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(DX*8)
+	ADDQ    $0x04, DX
+	DECQ    BX
+	JNZ     vector
+
+done:
+	MOVQ DX, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func overlapAVX2(row *float64, x float64, a *float64, bins int, index *int32, values *float64, shapes *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·overlapAVX2(SB), NOSPLIT, $0-64
@@ -2003,10 +3573,10 @@ fetched:
 	MOVL   (CX), DI
 	MOVL   4(CX), R8
 	VMOVSD 8(CX), X0
+	CMPQ   R8, $0x04
+	JL     entry4done
 
-by4:
-	CMPQ        R8, $0x04
-	JL          done4
+entry4:
 	MOVL        (BX)(DI*4), R9
 	VMOVSD      (AX)(R9*8), X1
 	VFMADD231SD (SI)(DI*8), X0, X1
@@ -2025,21 +3595,24 @@ by4:
 	VMOVSD      X1, (AX)(R9*8)
 	ADDQ        $0x04, DI
 	SUBQ        $0x04, R8
-	JMP         by4
+	CMPQ        R8, $0x04
+	JGE         entry4
 
-done4:
-by1:
-	CMPQ        R8, $0x01
-	JL          done1
+entry4done:
+	CMPQ R8, $0x01
+	JL   entry1done
+
+entry1:
 	MOVL        (BX)(DI*4), R9
 	VMOVSD      (AX)(R9*8), X1
 	VFMADD231SD (SI)(DI*8), X0, X1
 	VMOVSD      X1, (AX)(R9*8)
 	ADDQ        $0x01, DI
 	SUBQ        $0x01, R8
-	JMP         by1
+	CMPQ        R8, $0x01
+	JGE         entry1
 
-done1:
+entry1done:
 	ADDQ $0x10, CX
 	DECQ DX
 	JNZ  span
@@ -2066,10 +3639,10 @@ fetched:
 	MOVL   (CX), DI
 	MOVL   4(CX), R8
 	VMOVSD 8(CX), X0
-
-by4:
 	CMPQ   R8, $0x04
-	JL     done4
+	JL     entry4done
+
+entry4:
 	MOVL   (BX)(DI*4), R9
 	VMINSD (SI)(DI*8), X0, X1
 	VADDSD (AX)(R9*8), X1, X1
@@ -2088,21 +3661,24 @@ by4:
 	VMOVSD X1, (AX)(R9*8)
 	ADDQ   $0x04, DI
 	SUBQ   $0x04, R8
-	JMP    by4
+	CMPQ   R8, $0x04
+	JGE    entry4
 
-done4:
-by1:
-	CMPQ   R8, $0x01
-	JL     done1
+entry4done:
+	CMPQ R8, $0x01
+	JL   entry1done
+
+entry1:
 	MOVL   (BX)(DI*4), R9
 	VMINSD (SI)(DI*8), X0, X1
 	VADDSD (AX)(R9*8), X1, X1
 	VMOVSD X1, (AX)(R9*8)
 	ADDQ   $0x01, DI
 	SUBQ   $0x01, R8
-	JMP    by1
+	CMPQ   R8, $0x01
+	JGE    entry1
 
-done1:
+entry1done:
 	ADDQ $0x10, CX
 	DECQ DX
 	JNZ  span

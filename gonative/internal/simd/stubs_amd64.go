@@ -14,6 +14,12 @@ func tileMinimumAVX2(c *float64, stride int, a *float64, b *float64, depth int)
 func tileDistanceAVX2(c *float64, stride int, a *float64, b *float64, depth int)
 
 //go:noescape
+func shortTileProductAVX2(c *float64, stride int, a *int16, b *int16, pairs int)
+
+//go:noescape
+func shortTileMinimumAVX2(c *float64, stride int, a *int16, b *int16, pairs int)
+
+//go:noescape
 func combineAVX2(dst *uint64, base *uint64, blocks int, terms *byte, count int)
 
 //go:noescape
@@ -56,6 +62,12 @@ func tileMinimumAVX512(c *float64, stride int, a *float64, b *float64, depth int
 func tileDistanceAVX512(c *float64, stride int, a *float64, b *float64, depth int)
 
 //go:noescape
+func shortTileProductAVX512(c *float64, stride int, a *int16, b *int16, pairs int)
+
+//go:noescape
+func shortTileMinimumAVX512(c *float64, stride int, a *int16, b *int16, pairs int)
+
+//go:noescape
 func combineAVX512(dst *uint64, base *uint64, blocks int, terms *byte, count int)
 
 //go:noescape
@@ -93,6 +105,18 @@ func drainAVX512(dst *float32, src *float32, count int)
 
 //go:noescape
 func adamAVX512(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)
+
+//go:noescape
+func rangeSumsUnit(sums *uint64, prefix *uint64, colors *uint64, factors *uint64, start *int32, index *int32, ranges int, entries int)
+
+//go:noescape
+func rangeSumsScaled(sums *uint64, prefix *uint64, colors *uint64, factors *uint64, start *int32, index *int32, ranges int, entries int)
+
+//go:noescape
+func transposeAVX2(dst *float64, src *float64, stride int)
+
+//go:noescape
+func rescaleAVX2(row *float64, factor float64, factors *float64, stop float64, count int) int
 
 //go:noescape
 func overlapAVX2(row *float64, x float64, a *float64, bins int, index *int32, values *float64, shapes *float64, count int)

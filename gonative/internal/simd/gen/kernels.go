@@ -1,63 +1,10 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
-
-// tile keeps eight accumulators, enough to hide the latency of an FMA: the
-// whole tile with AVX-512, and half of it at a time with AVX2.
-func (s isa) tile(op string) {
-	function("tile"+op+s.name, "func(c *float64, stride int, a, b *float64, depth int)")
-	c, stride := arg("c"), arg("stride")
-	across := 64 / s.bytes
-	rows := 8 / across
-	for top := 0; top < 8; top += rows {
-		a, b := arg("a"), arg("b")
-		sums := make([]reg.VecVirtual, 8)
-		for i := range sums {
-			sums[i] = s.zero()
-		}
-		repeat(fmt.Sprint("depth", top), arg("depth"), func() {
-			ys := make([]reg.VecVirtual, across)
-			for j := range ys {
-				ys[j] = s.vec()
-				VMOVUPD(at(b, j*s.bytes), ys[j])
-			}
-			for i := range rows {
-				x := s.vec()
-				VBROADCASTSD(at(a, 8*(top+i)), x)
-				for j, y := range ys {
-					sum, t := sums[i*across+j], s.vec()
-					switch op {
-					case "Product":
-						VFMADD231PD(x, y, sum)
-					case "Minimum":
-						VMINPD(x, y, t)
-						VADDPD(t, sum, sum)
-					case "Distance":
-						VSUBPD(x, y, t)
-						VFMADD231PD(t, t, sum)
-					}
-				}
-			}
-			ADDQ(Imm(64), a)
-			ADDQ(Imm(64), b)
-		})
-		for i := range rows {
-			for j := range across {
-				sum := sums[i*across+j]
-				VADDPD(at(c, j*s.bytes), sum, sum)
-				VMOVUPD(sum, at(c, j*s.bytes))
-			}
-			LEAQ(indexed(c, stride, 8), c)
-		}
-	}
-	finish()
-}
 
 // scatter is scalar: gathers are no faster. Most spans are short and far apart,
 // so the gain is in fetching those of four steps ahead.
@@ -88,19 +35,7 @@ func scatter(op string) {
 		MOVL(at(spans, 0), p.As32())
 		MOVL(at(spans, 4), end.As32())
 		VMOVSD(at(spans, 8), x)
-		for _, unroll := range []int{4, 1} {
-			loop, done := fmt.Sprint("by", unroll), fmt.Sprint("done", unroll)
-			Label(loop)
-			CMPQ(end, Imm(uint64(unroll)))
-			JL(LabelRef(done))
-			for i := range unroll {
-				step(i)
-			}
-			ADDQ(Imm(uint64(unroll)), p)
-			SUBQ(Imm(uint64(unroll)), end)
-			JMP(LabelRef(loop))
-			Label(done)
-		}
+		unrolled("entry", p, end, step)
 		ADDQ(Imm(16), spans)
 	})
 	RET()
@@ -198,4 +133,37 @@ func overlap() {
 		LEAQ(indexed(shapes, bins, 8), shapes)
 	})
 	finish()
+}
+
+// rangeSums is scalar. It gains by unrolling, and by checking no bounds.
+func rangeSums(kind string) {
+	function("rangeSums"+kind, "func(sums, prefix, colors, factors *uint64, start, index *int32, ranges, entries int)")
+	prefix, colors, factors, index, sum, a := arg("prefix"), arg("colors"), arg("factors"), arg("index"), GP64(), GP64()
+	XORQ(sum, sum)
+	XORQ(a, a)
+	unrolled("entry", a, arg("entries"), func(i int) {
+		x := GP64()
+		MOVL(indexed(index, a, 4).Offset(4*i), x.As32())
+		if kind == "Scaled" {
+			MOVQ(indexed(colors, x, 8), x)
+			IMULQ(indexed(factors, a, 8).Offset(8*i), x)
+			ADDQ(x, sum)
+		} else {
+			ADDQ(indexed(colors, x, 8), sum)
+		}
+		MOVQ(sum, indexed(prefix, a, 8).Offset(8*i+8))
+	})
+	sums, start, before := arg("sums"), arg("start"), sum
+	XORQ(before, before)
+	XORQ(a, a)
+	unrolled("range", a, arg("ranges"), func(i int) {
+		x, difference := GP64(), GP64()
+		MOVL(indexed(start, a, 4).Offset(4*i+4), x.As32())
+		MOVQ(indexed(prefix, x, 8), x)
+		MOVQ(x, difference)
+		SUBQ(before, difference)
+		MOVQ(difference, indexed(sums, a, 8).Offset(8*i))
+		MOVQ(x, before)
+	})
+	RET()
 }

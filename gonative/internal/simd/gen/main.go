@@ -2,6 +2,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -24,6 +26,8 @@ func main() {
 		for _, op := range []string{"Product", "Minimum", "Distance"} {
 			s.tile(op)
 		}
+		s.shortTile("Product")
+		s.shortTile("Minimum")
 		s.combine()
 		for _, cols := range []int{64, 16} {
 			if s == avx512 || cols == 16 {
@@ -38,6 +42,10 @@ func main() {
 		s.drain()
 		s.adam()
 	}
+	rangeSums("Unit")
+	rangeSums("Scaled")
+	transpose()
+	rescale()
 	overlap()
 	smoStep()
 	smoPartner()
@@ -88,6 +96,25 @@ func repeat(label string, count reg.Register, body func()) {
 	body()
 	DECQ(count)
 	JNZ(LabelRef(label))
+}
+
+// unrolled emits count steps, four at a time while it can. Step i works at
+// place+i. It advances place and uses count up.
+func unrolled(label string, place, count reg.Register, step func(i int)) {
+	for _, size := range []uint64{4, 1} {
+		loop, done := fmt.Sprint(label, size), fmt.Sprint(label, size, "done")
+		CMPQ(count, Imm(size))
+		JL(LabelRef(done))
+		Label(loop)
+		for i := range int(size) {
+			step(i)
+		}
+		ADDQ(Imm(size), place)
+		SUBQ(Imm(size), count)
+		CMPQ(count, Imm(size))
+		JGE(LabelRef(loop))
+		Label(done)
+	}
 }
 
 func finish() {
