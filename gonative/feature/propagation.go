@@ -20,12 +20,12 @@ func init() {
 // rounds 0 to Rounds, vertices are counted by a hash of their distribution p,
 // ⌊(a·p + b) / Width⌋ with a standard Cauchy, which respects total variation.
 //
-// Standardised attributes spread in the same way, and their hash, with a normal
-// and AttributeWidth, joins the first. The paper spreads a Gaussian mixture per
-// vertex and samples its density; here the mixture's mean stands for it.
-//
 // Hashing is linear, so only the one number a·p is spread, however many labels
-// there are. The time is O(Rounds²·m).
+// there are, in time O(Rounds²·m).
+//
+// Standardised attributes spread in the same way. Each is binned by itself, with
+// AttributeWidth, and the bins join the first hash. The paper spreads a Gaussian
+// mixture per vertex and samples its density; here the mixture's mean stands for it.
 type Propagation struct {
 	Rounds         int     `json:"n_iter"`
 	Width          float64 `json:"width"`
@@ -53,41 +53,39 @@ func (m *Propagation) Fit(_ context.Context, src *graph.Source, needs *graph.Nee
 // Counter implements [Map].
 func (m *Propagation) Counter() Counter {
 	var (
-		x, a, p, next []float64
-		keys          []uint64
+		x, columns, p, next []float64
+		keys                []uint64
 	)
+	dim := m.Nodes.Dim()
 	return func(_ context.Context, g *graph.Graph, t *Tally) error {
 		x = m.Nodes.Apply(x[:0], g.NodeAttributes)
+		for i := range run.Resize(&columns, len(x)) {
+			columns[i] = x[i%g.N*dim+i/g.N]
+		}
 		run.Resize(&p, g.N)
 		run.Resize(&next, g.N)
 		run.Resize(&keys, g.N)
 		for round := 0; round <= m.Rounds && t.Round(round) == nil; round++ {
 			seed := color.Join(m.Seed, uint64(round))
-			// join spreads the projections p, and adds their bins to the keys.
-			join := func(width float64, offset uint64) {
-				for step := 0; step < round && t.Err() == nil; step++ {
-					spread(g, p, next)
-					p, next = next, p
-				}
-				for v, dot := range p {
-					keys[v] = color.Join(keys[v], color.Real(math.Floor(dot/width+color.Uniform(offset))))
+			join := func(values []float64, width float64, number int) {
+				offset := color.Uniform(color.Join(seed, uint64(number)))
+				for v, value := range values {
+					keys[v] = color.Join(keys[v], color.Real(math.Floor(value/width+offset)))
 				}
 			}
 			for v, label := range g.Labels {
 				p[v], keys[v] = color.Cauchy(color.Join(seed, label)), seed
 			}
-			join(m.Width, color.Join(seed, 0))
-			if dim := m.Nodes.Dim(); dim > 0 {
-				for d := range run.Resize(&a, dim) {
-					a[d] = color.Normal(color.Join(seed, uint64(2+d)))
-				}
-				for v := range p {
-					p[v] = 0
-					for d, value := range x[v*dim:][:dim] {
-						p[v] += a[d] * value
-					}
-				}
-				join(m.AttributeWidth, color.Join(seed, 1))
+			for step := 0; step < round && t.Err() == nil; step++ {
+				spread(g, p, next)
+				p, next = next, p
+			}
+			join(p, m.Width, 0)
+			for d := range dim {
+				column := columns[d*g.N:][:g.N]
+				join(column, m.AttributeWidth, 1+d)
+				spread(g, column, next)
+				copy(column, next)
 			}
 			t.AddVertices(keys)
 		}

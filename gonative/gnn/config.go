@@ -33,7 +33,8 @@ type Config struct {
 	MaxSets int `json:"max_sets"`
 	// Aggregation is "mean" or "sum", over a set's neighbours and members. Vertices always sum.
 	Aggregation string `json:"aggregation"`
-	// Pooling is "mean" or "sum", over a graph's sets.
+	// Pooling is "mean" or "sum" over a graph's sets, or "scaled": the sum over the
+	// training graphs' mean number of sets, which shows size at the magnitude of a mean.
 	Pooling string  `json:"pooling"`
 	Dropout float64 `json:"dropout"`
 
@@ -47,6 +48,9 @@ type Config struct {
 	MinRate    float64 `json:"min_learning_rate"`
 	StopAfter  int     `json:"n_iter_no_change"`
 	Validation float64 `json:"validation_fraction"`
+	// Average makes an epoch's weights, which are validated and kept, the mean over
+	// its last steps. That removes most of the noise that single batches leave.
+	Average bool `json:"average"`
 	// HeadOnly leaves the graph layers at their random weights: the thesis's "no tuning".
 	HeadOnly bool   `json:"head_only"`
 	Seed     uint64 `json:"random_state"`
@@ -55,14 +59,22 @@ type Config struct {
 	EdgeLabels bool               `json:"edge_labels"`
 }
 
-// Defaults returns the 1-2-3-GNN for classification. For regression, set Dropout to 0.
+// Defaults returns the 1-2-3-GNN for classification.
 func Defaults() Config {
 	return Config{
 		Orders: []int{1, 2, 3}, Width: 64, Layers: 3, SetLayers: 2,
 		Neighbors: "local", Hierarchy: "vertices", Sets: "auto", Aggregation: "mean", Pooling: "mean", Dropout: 0.5,
 		Epochs: 100, BatchSize: 32, Rate: 0.001, Decay: 0.7, Patience: 5, MinRate: 1e-5, Validation: 0.1,
-		EdgeLabels: true,
+		Average: true, EdgeLabels: true,
 	}
+}
+
+// RegressionDefaults returns the 1-2-3-GNN for regression, where dropout does
+// harm and many targets grow with a graph's size.
+func RegressionDefaults() Config {
+	c := Defaults()
+	c.Dropout, c.Pooling = 0, "scaled"
+	return c
 }
 
 func (c *Config) labeling() graph.Labeling {
@@ -97,7 +109,7 @@ func (c *Config) Check() error {
 	choice("sets", c.Sets, "auto", "all", "connected")
 	between("max_sets", c.MaxSets, 0, math.MaxInt32)
 	choice("aggregation", c.Aggregation, "mean", "sum")
-	choice("pooling", c.Pooling, "mean", "sum")
+	choice("pooling", c.Pooling, "mean", "sum", "scaled")
 	need(c.Dropout >= 0 && c.Dropout < 1, "dropout", "at least 0 and below 1", c.Dropout)
 	between("epochs", c.Epochs, 1, math.MaxInt32)
 	between("batch_size", c.BatchSize, 1, math.MaxInt32)

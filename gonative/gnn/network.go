@@ -23,10 +23,11 @@ type Tensor struct {
 // whose last features are pooled; the head reads those vectors side by side.
 type network struct {
 	*Config
-	convs   [][]conv
-	layers  head
-	tensors []Tensor
-	size    int
+	convs    [][]conv
+	layers   head
+	tensors  []Tensor
+	size     int
+	meanSets []float64
 
 	weights    []float32
 	transposed []float32 // each dense tensor, for the backward pass
@@ -42,7 +43,7 @@ func (n *network) add(name string, rows, cols, fanIn int, table bool) tensor {
 // layout places the model's parameters, and leaves the weights unset. Their
 // order is part of the saved format.
 func (m *Model) layout() *network {
-	n, width := &network{Config: &m.Config}, m.Width
+	n, width := &network{Config: &m.Config, meanSets: m.MeanSets}, m.Width
 	for i, k := range m.Orders {
 		depth, inputs := m.SetLayers, 0
 		if k == 1 {
@@ -122,9 +123,13 @@ func (n *network) transpose(t Tensor) {
 	}
 }
 
-func (n *network) poolFactor(sets int) float32 {
-	if n.Pooling == "mean" && sets > 0 {
-		return 1 / float32(sets)
+// poolFactor returns what the sum over the sets of Orders[i] is multiplied by.
+func (n *network) poolFactor(x *example, i int) float32 {
+	switch n.Pooling {
+	case "mean":
+		return 1 / float32(max(1, x.levels[i].len()))
+	case "scaled":
+		return float32(1 / max(1, n.meanSets[i]))
 	}
 	return 1
 }
@@ -148,7 +153,7 @@ func (p *pass) embed(x *example) simd.Matrix {
 			convs[j].forward(p, x, l, s)
 			input = s.y
 		}
-		p.addRows(simd.NewMatrix(z.Row(i), 1, p.Width), input, p.poolFactor(l.len()))
+		p.addRows(simd.NewMatrix(z.Row(i), 1, p.Width), input, p.poolFactor(x, i))
 	}
 	return simd.NewMatrix(z.Data, 1, len(z.Data))
 }
@@ -158,7 +163,7 @@ func (p *pass) embedBack(x *example, dz []float32) {
 	for i := range p.convs {
 		row := dz[i*p.Width:][:p.Width]
 		for j := range row {
-			row[j] *= p.poolFactor(x.levels[i].len())
+			row[j] *= p.poolFactor(x, i)
 		}
 		p.slopes[i] = p.repeated(x.levels[i].len(), row)
 	}

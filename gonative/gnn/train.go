@@ -87,6 +87,12 @@ func (m *Model) collectTypes(examples []*example, train []int) {
 		types := slices.SortedFunc(maps.Keys(graphs), func(a, b uint64) int { return cmp.Or(graphs[b]-graphs[a], cmp.Compare(a, b)) })
 		m.Types = append(m.Types, types)
 	}
+	m.MeanSets = make([]float64, len(m.Orders))
+	for _, i := range train {
+		for order, l := range examples[i].levels {
+			m.MeanSets[order] += float64(l.len()) / float64(len(train))
+		}
+	}
 	known := m.tables()
 	for _, x := range examples {
 		x.number(known)
@@ -112,7 +118,7 @@ type trainer struct {
 
 	passes        []*pass
 	shards        []shard
-	sum           []float32
+	sum, kept     []float32
 	first, second []float32 // Adam's moments
 	steps         int
 }
@@ -120,11 +126,12 @@ type trainer struct {
 // prepare allocates everything, and returns ctx with as many threads as fit.
 func (t *trainer) prepare(ctx context.Context, m *Model) (context.Context, error) {
 	t.network = m.layout()
-	if err := run.Reserve(ctx, 4*float64(t.size)*(shards+6), "training so many weights", "lower width, or use fewer distinct labels"); err != nil {
+	if err := run.Reserve(ctx, 4*float64(t.size)*(shards+7), "training so many weights", "lower width, or use fewer distinct labels"); err != nil {
 		return nil, err
 	}
 	t.initialize()
 	t.sum, t.first, t.second = make([]float32, t.size), make([]float32, t.size), make([]float32, t.size)
+	t.kept = make([]float32, t.size)
 	for range min(shards, m.BatchSize) {
 		t.shards = append(t.shards, shard{gradient: newGradient(t.size)})
 	}
@@ -248,39 +255,56 @@ func (t *trainer) meanLoss(ctx context.Context, graphs []int) (float64, error) {
 	return floats.Sum(losses) / t.totalWeight(graphs), err
 }
 
+// epoch learns from each graph once, and returns the mean loss. It leaves the
+// epoch's weights in t.kept.
+func (t *trainer) epoch(ctx context.Context, train []int, rate float64, stage *run.Stage) (total float64, err error) {
+	t.random.Shuffle(len(train), func(i, j int) { train[i], train[j] = train[j], train[i] })
+	left, averaged := (len(train)+t.BatchSize-1)/t.BatchSize, float32(0)
+	for batch := range slices.Chunk(train, t.BatchSize) {
+		loss, err := t.step(ctx, batch, rate)
+		if total += loss; err != nil || !(total < math.MaxFloat32) {
+			return total, err
+		}
+		stage.Add(float64(len(batch)))
+		if left--; left == 0 || t.Average && left%averageEvery == 0 && left < averageEvery*averageOver {
+			if averaged++; averaged == 1 {
+				copy(t.kept, t.weights)
+			}
+			for i, share := 0, 1/averaged; i < len(t.kept) && averaged > 1; i++ {
+				t.kept[i] += share * (t.weights[i] - t.kept[i])
+			}
+		}
+	}
+	return total / t.totalWeight(train), nil
+}
+
+// With Average, every fourth of an epoch's last steps counts, up to 32 of them.
+const averageEvery, averageOver = 4, 32
+
 func (t *trainer) fit(ctx context.Context, m *Model, train, validation []int) error {
 	stage := run.Begin(ctx, "training", float64(m.Epochs)*float64(len(train)))
-	rate, best, stalled := m.Rate, math.Inf(1), 0
+	rate, best, stalled, checked := m.Rate, math.Inf(1), 0, validation
+	if len(validation) == 0 { // still make sure that the last step did not diverge
+		checked = slices.Clone(train[:1])
+	}
 	for epoch := 0; epoch < m.Epochs && (m.StopAfter == 0 || stalled < m.StopAfter); epoch++ {
-		began, record := time.Now(), Epoch{Rate: rate}
-		t.random.Shuffle(len(train), func(i, j int) { train[i], train[j] = train[j], train[i] })
-		for batch := range slices.Chunk(train, m.BatchSize) {
-			loss, err := t.step(ctx, batch, rate)
-			if err = cmp.Or(err, diverged(loss, epoch)); err != nil {
-				return err
-			}
-			record.Loss += loss
-			stage.Add(float64(len(batch)))
-		}
-		record.Loss /= t.totalWeight(train)
-		checked := validation
-		if len(validation) == 0 && epoch == m.Epochs-1 { // nothing has seen the last step's weights yet
-			checked = train[:min(len(train), m.BatchSize)]
-		}
-		loss, err := t.meanLoss(ctx, checked)
-		if len(checked) > 0 {
-			err = cmp.Or(err, diverged(loss, epoch))
-		}
-		if err != nil {
+		began := time.Now()
+		trainLoss, err := t.epoch(ctx, train, rate, stage)
+		if err = cmp.Or(err, diverged(trainLoss, epoch)); err != nil {
 			return err
 		}
-		if record.ValidationLoss = loss; len(validation) == 0 {
-			record.ValidationLoss = math.NaN()
+		t.weights, t.kept = t.kept, t.weights
+		loss, err := t.meanLoss(ctx, checked)
+		t.weights, t.kept = t.kept, t.weights
+		if err = cmp.Or(err, diverged(loss, epoch)); err != nil {
+			return err
 		}
-		record.Seconds = time.Since(began).Seconds()
-		m.History = append(m.History, record)
+		if len(validation) == 0 {
+			loss = math.NaN()
+		}
+		m.History = append(m.History, Epoch{trainLoss, loss, rate, time.Since(began).Seconds()})
 		if len(validation) == 0 || loss < best {
-			best, stalled, m.BestEpoch, m.Weights = loss, 0, epoch, append(m.Weights[:0], t.weights...)
+			best, stalled, m.BestEpoch, m.Weights = loss, 0, epoch, append(m.Weights[:0], t.kept...)
 		} else if stalled++; stalled%m.Patience == 0 {
 			rate = max(rate*m.Decay, min(rate, m.MinRate))
 		}

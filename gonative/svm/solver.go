@@ -47,7 +47,7 @@ type problem struct {
 
 // resize makes room for n variables, all fixed at zero.
 func (p *problem) resize(n int) {
-	n = simd.Padded(max(n, 1))
+	n = padded(max(n, 1))
 	for _, s := range []*[]float64{&p.G, &p.beta, &p.lo, &p.hi} {
 		run.Zeros(s, n)
 	}

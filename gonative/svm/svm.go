@@ -33,7 +33,7 @@ func NewMatrix(ctx context.Context, kernel []float64, n int) (*Matrix, error) {
 	if err := run.Reserve(ctx, 4*float64(len(kernel)), "training an SVM", "use FeatureMap or Nystroem with a linear model"); err != nil {
 		return nil, err
 	}
-	m := &Matrix{n, simd.Padded(n), run.Make[float32](n * simd.Padded(n)), make([]float32, n)}
+	m := &Matrix{n, padded(n), run.Make[float32](n * padded(n)), make([]float32, n)}
 	return m, run.For(ctx, n, func(i int) error {
 		row := m.row(i)
 		for j, x := range kernel[i*n:][:n] {
@@ -45,6 +45,8 @@ func NewMatrix(ctx context.Context, kernel []float64, n int) (*Matrix, error) {
 		return nil
 	})
 }
+
+func padded(n int) int { return (n + simd.GradientLanes - 1) / simd.GradientLanes * simd.GradientLanes }
 
 func (m *Matrix) row(i int) []float32 { return m.data[i*m.stride:][:m.stride] }
 

@@ -54,13 +54,16 @@ class KGNN(TransformerMixin, GraphEstimator):
     aggregation
         ``"mean"`` or ``"sum"``, over a set's neighbours and members. Vertices always sum.
     pooling
-        ``"mean"`` or ``"sum"``, over a graph's sets.
+        ``"mean"`` (the classifier's default) or ``"sum"`` over a graph's sets, or ``"scaled"`` (the
+        regressor's): the sum divided by the training graphs' mean number of sets.
     dropout
         The share of the head's first layer that is dropped in training.
     learning_rate, decay, patience, min_learning_rate
         After ``patience`` epochs without a better validation loss, the rate is multiplied by ``decay``.
     n_iter_no_change
         If given, training stops after so many such epochs.
+    average
+        Whether an epoch's weights are the mean over its last steps, which is less noisy than the last.
     head_only
         Whether the graph layers keep their random weights: the thesis's "no tuning".
     node_labels, edge_labels, progress
@@ -91,13 +94,14 @@ class KGNN(TransformerMixin, GraphEstimator):
         sets: str = "auto",
         max_sets: int | None = None,
         aggregation: str = "mean",
-        pooling: str = "mean",
+        pooling: str = "scaled",
         dropout: float = 0.0,
         learning_rate: float = 0.001,
         decay: float = 0.7,
         patience: int = 5,
         min_learning_rate: float = 1e-5,
         n_iter_no_change: int | None = None,
+        average: bool = True,
         head_only: bool = False,
         node_labels: NodeLabels = True,
         edge_labels: bool = True,
@@ -124,6 +128,7 @@ class KGNN(TransformerMixin, GraphEstimator):
         self.patience = patience
         self.min_learning_rate = min_learning_rate
         self.n_iter_no_change = n_iter_no_change
+        self.average = average
         self.head_only = head_only
         self.node_labels = node_labels
         self.edge_labels = edge_labels
@@ -205,6 +210,7 @@ class KGNNClassifier(ClassifierMixin, KGNN):
         patience: int = 5,
         min_learning_rate: float = 1e-5,
         n_iter_no_change: int | None = None,
+        average: bool = True,
         head_only: bool = False,
         class_weight: Any = None,
         node_labels: NodeLabels = True,

@@ -108,7 +108,11 @@ func smoStep(g *Gradient, step float64, a, b []float32, found *best) {
 		smoStepPlain(g, step, a, b, found)
 		return
 	}
-	smoStepAVX2(&g.G[0], &g.Rise[0], &g.Fall[0], &g.Falling[0], &a[0], &b[0], step, len(a)/Lanes, (*byte)(unsafe.Pointer(found)))
+	if count, _ := vectors(len(a)); Level == AVX512 { // direct calls, so that found stays on the stack
+		smoStepAVX512(&g.G[0], &g.Rise[0], &g.Fall[0], &g.Falling[0], &a[0], &b[0], step, count, &found.index)
+	} else {
+		smoStepAVX2(&g.G[0], &g.Rise[0], &g.Fall[0], &g.Falling[0], &a[0], &b[0], step, count, &found.index)
+	}
 }
 
 func smoPartner(g *Gradient, most, self float32, row []float32, found *best) {
@@ -116,7 +120,11 @@ func smoPartner(g *Gradient, most, self float32, row []float32, found *best) {
 		smoPartnerPlain(g, most, self, row, found)
 		return
 	}
-	smoPartnerAVX2(&g.Falling[0], &g.Diagonal[0], &row[0], most, self, len(row)/Lanes, (*byte)(unsafe.Pointer(found)))
+	if count, _ := vectors(len(row)); Level == AVX512 {
+		smoPartnerAVX512(&g.Falling[0], &g.Diagonal[0], &row[0], most, self, count, &found.index)
+	} else {
+		smoPartnerAVX2(&g.Falling[0], &g.Diagonal[0], &row[0], most, self, count, &found.index)
+	}
 }
 
 type (

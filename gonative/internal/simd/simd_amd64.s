@@ -1659,6 +1659,159 @@ next:
 	VZEROUPPER
 	RET
 
+// func smoStepAVX2(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, count int, found *int32)
+// Requires: AVX, AVX2
+TEXT ·smoStepAVX2(SB), NOSPLIT, $0-72
+	MOVQ         gradient+0(FP), AX
+	MOVQ         rise+8(FP), CX
+	MOVQ         fall+16(FP), DX
+	MOVQ         falling+24(FP), BX
+	MOVQ         a+32(FP), SI
+	MOVQ         b+40(FP), DI
+	VBROADCASTSD step+48(FP), Y0
+	MOVQ         found+64(FP), R8
+	MOVL         $0x00000008, R9
+	VMOVD        R9, X4
+	VPBROADCASTD X4, Y4
+	VBROADCASTSS (R8), Y2
+	VBROADCASTSS 4(R8), Y1
+	MOVQ         $0x0706050403020100, R9
+	VMOVQ        R9, X3
+	MOVQ         $0x0f0e0d0c0b0a0908, R9
+	VPINSRQ      $0x01, R9, X3, X3
+	VPMOVZXBD    X3, Y3
+	VBROADCASTSS 8(R8), Y5
+	XORQ         R9, R9
+	MOVQ         count+56(FP), R10
+
+vector:
+	VCVTPS2PD    (SI)(R9*4), Y6
+	VCVTPS2PD    (DI)(R9*4), Y7
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y0, Y6, Y6
+	VADDPD       (AX)(R9*8), Y6, Y6
+	VMOVUPD      Y6, (AX)(R9*8)
+	VCVTPS2PD    16(SI)(R9*4), Y7
+	VCVTPS2PD    16(DI)(R9*4), Y8
+	VSUBPD       Y7, Y8, Y7
+	VMULPD       Y0, Y7, Y7
+	VADDPD       32(AX)(R9*8), Y7, Y7
+	VMOVUPD      Y7, 32(AX)(R9*8)
+	VCVTPD2PSY   Y6, X6
+	VCVTPD2PSY   Y7, X7
+	VINSERTF128  $0x01, X7, Y6, Y6
+	VADDPS       (CX)(R9*4), Y6, Y7
+	VCMPPS       $0x1e, Y1, Y7, Y8
+	VBLENDVPS    Y8, Y3, Y2, Y2
+	VMAXPS       Y1, Y7, Y1
+	VPADDD       Y4, Y3, Y3
+	VADDPS       (DX)(R9*4), Y6, Y6
+	VMOVUPS      Y6, (BX)(R9*4)
+	VMINPS       Y5, Y6, Y5
+	ADDQ         $0x08, R9
+	DECQ         R10
+	JNZ          vector
+	VMOVAPS      Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPS       X3, X0, X0
+	VPSHUFD      $0x4e, X0, X3
+	VMAXPS       X3, X0, X0
+	VPSHUFD      $0xb1, X0, X3
+	VMAXPS       X3, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVSS       X0, 4(R8)
+	MOVL         $0xffffffff, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Y3
+	VCMPPS       $0x1e, Y1, Y0, Y0
+	VBLENDVPS    Y0, Y3, Y2, Y2
+	VMOVAPS      Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMINUD      X1, X0, X0
+	VMOVSS       X0, (R8)
+	VMOVAPS      Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VMINPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VMINPS       X1, X0, X0
+	VMOVSS       X0, 8(R8)
+	VZEROUPPER
+	RET
+
+// func smoPartnerAVX2(falling *float32, diagonal *float32, row *float32, most float32, self float32, count int, found *int32)
+// Requires: AVX, AVX2
+TEXT ·smoPartnerAVX2(SB), NOSPLIT, $0-48
+	MOVQ         falling+0(FP), AX
+	MOVQ         diagonal+8(FP), CX
+	MOVQ         row+16(FP), DX
+	VBROADCASTSS most+24(FP), Y0
+	VBROADCASTSS self+28(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVL         $0x2b8cbccc, BX
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         found+40(FP), SI
+	MOVL         $0x00000008, BX
+	VMOVD        BX, X7
+	VPBROADCASTD X7, Y7
+	VBROADCASTSS (SI), Y5
+	VBROADCASTSS 4(SI), Y4
+	MOVQ         $0x0706050403020100, BX
+	VMOVQ        BX, X6
+	MOVQ         $0x0f0e0d0c0b0a0908, BX
+	VPINSRQ      $0x01, BX, X6, X6
+	VPMOVZXBD    X6, Y6
+	XORQ         BX, BX
+	MOVQ         count+32(FP), DI
+
+vector:
+	VSUBPS       (AX)(BX*1), Y0, Y8
+	VMAXPS       Y2, Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       (CX)(BX*1), Y1, Y9
+	VMOVUPS      (DX)(BX*1), Y10
+	VADDPS       Y10, Y10, Y10
+	VSUBPS       Y10, Y9, Y9
+	VMAXPS       Y3, Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VCMPPS       $0x1e, Y4, Y8, Y9
+	VBLENDVPS    Y9, Y6, Y5, Y5
+	VMAXPS       Y4, Y8, Y4
+	VPADDD       Y7, Y6, Y6
+	ADDQ         $0x20, BX
+	DECQ         DI
+	JNZ          vector
+	VMOVAPS      Y4, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VMAXPS       X1, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVSS       X0, 4(SI)
+	MOVL         $0xffffffff, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	VCMPPS       $0x1e, Y4, Y0, Y0
+	VBLENDVPS    Y0, Y1, Y5, Y5
+	VMOVAPS      Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMINUD      X1, X0, X0
+	VMOVSS       X0, (SI)
+	VZEROUPPER
+	RET
+
 // func eluAVX2(x *float32, count int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·eluAVX2(SB), NOSPLIT, $0-16
@@ -2920,6 +3073,169 @@ next:
 	VZEROUPPER
 	RET
 
+// func smoStepAVX512(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, count int, found *int32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·smoStepAVX512(SB), NOSPLIT, $0-72
+	MOVQ         gradient+0(FP), AX
+	MOVQ         rise+8(FP), CX
+	MOVQ         fall+16(FP), DX
+	MOVQ         falling+24(FP), BX
+	MOVQ         a+32(FP), SI
+	MOVQ         b+40(FP), DI
+	VBROADCASTSD step+48(FP), Z0
+	MOVQ         found+64(FP), R8
+	MOVL         $0x00000010, R9
+	VMOVD        R9, X4
+	VPBROADCASTD X4, Z4
+	VBROADCASTSS (R8), Z2
+	VBROADCASTSS 4(R8), Z1
+	MOVQ         $0x0706050403020100, R9
+	VMOVQ        R9, X3
+	MOVQ         $0x0f0e0d0c0b0a0908, R9
+	VPINSRQ      $0x01, R9, X3, X3
+	VPMOVZXBD    X3, Z3
+	VBROADCASTSS 8(R8), Z5
+	XORQ         R9, R9
+	MOVQ         count+56(FP), R10
+
+vector:
+	VCVTPS2PD     (SI)(R9*4), Z6
+	VCVTPS2PD     (DI)(R9*4), Z7
+	VSUBPD        Z6, Z7, Z6
+	VMULPD        Z0, Z6, Z6
+	VADDPD        (AX)(R9*8), Z6, Z6
+	VMOVUPD       Z6, (AX)(R9*8)
+	VCVTPS2PD     32(SI)(R9*4), Z7
+	VCVTPS2PD     32(DI)(R9*4), Z8
+	VSUBPD        Z7, Z8, Z7
+	VMULPD        Z0, Z7, Z7
+	VADDPD        64(AX)(R9*8), Z7, Z7
+	VMOVUPD       Z7, 64(AX)(R9*8)
+	VCVTPD2PS     Z6, Y6
+	VCVTPD2PS     Z7, Y7
+	VINSERTF64X4  $0x01, Y7, Z6, Z6
+	VADDPS        (CX)(R9*4), Z6, Z7
+	VCMPPS        $0x1e, Z1, Z7, K1
+	VMOVAPS       Z3, K1, Z2
+	VMAXPS        Z1, Z7, Z1
+	VPADDD        Z4, Z3, Z3
+	VADDPS        (DX)(R9*4), Z6, Z6
+	VMOVUPS       Z6, (BX)(R9*4)
+	VMINPS        Z5, Z6, Z5
+	ADDQ          $0x10, R9
+	DECQ          R10
+	JNZ           vector
+	VMOVAPS       Z1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPS        X3, X0, X0
+	VPSHUFD       $0x4e, X0, X3
+	VMAXPS        X3, X0, X0
+	VPSHUFD       $0xb1, X0, X3
+	VMAXPS        X3, X0, X0
+	VBROADCASTSS  X0, Z0
+	VMOVSS        X0, 4(R8)
+	MOVL          $0xffffffff, AX
+	VMOVD         AX, X3
+	VPBROADCASTD  X3, Z3
+	VCMPPS        $0x1e, Z1, Z0, K1
+	VMOVAPS       Z3, K1, Z2
+	VMOVAPS       Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMINUD       Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMINUD       X1, X0, X0
+	VMOVSS        X0, (R8)
+	VMOVAPS       Z5, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMINPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMINPS        X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VMINPS        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VMINPS        X1, X0, X0
+	VMOVSS        X0, 8(R8)
+	VZEROUPPER
+	RET
+
+// func smoPartnerAVX512(falling *float32, diagonal *float32, row *float32, most float32, self float32, count int, found *int32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·smoPartnerAVX512(SB), NOSPLIT, $0-48
+	MOVQ         falling+0(FP), AX
+	MOVQ         diagonal+8(FP), CX
+	MOVQ         row+16(FP), DX
+	VBROADCASTSS most+24(FP), Z0
+	VBROADCASTSS self+28(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVL         $0x2b8cbccc, BX
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Z3
+	MOVQ         found+40(FP), SI
+	MOVL         $0x00000010, BX
+	VMOVD        BX, X7
+	VPBROADCASTD X7, Z7
+	VBROADCASTSS (SI), Z5
+	VBROADCASTSS 4(SI), Z4
+	MOVQ         $0x0706050403020100, BX
+	VMOVQ        BX, X6
+	MOVQ         $0x0f0e0d0c0b0a0908, BX
+	VPINSRQ      $0x01, BX, X6, X6
+	VPMOVZXBD    X6, Z6
+	XORQ         BX, BX
+	MOVQ         count+32(FP), DI
+
+vector:
+	VSUBPS        (AX)(BX*1), Z0, Z8
+	VMAXPS        Z2, Z8, Z8
+	VMULPS        Z8, Z8, Z8
+	VADDPS        (CX)(BX*1), Z1, Z9
+	VMOVUPS       (DX)(BX*1), Z10
+	VADDPS        Z10, Z10, Z10
+	VSUBPS        Z10, Z9, Z9
+	VMAXPS        Z3, Z9, Z9
+	VDIVPS        Z9, Z8, Z8
+	VCMPPS        $0x1e, Z4, Z8, K1
+	VMOVAPS       Z6, K1, Z5
+	VMAXPS        Z4, Z8, Z4
+	VPADDD        Z7, Z6, Z6
+	ADDQ          $0x40, BX
+	DECQ          DI
+	JNZ           vector
+	VMOVAPS       Z4, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VMAXPS        X1, X0, X0
+	VBROADCASTSS  X0, Z0
+	VMOVSS        X0, 4(SI)
+	MOVL          $0xffffffff, AX
+	VMOVD         AX, X1
+	VPBROADCASTD  X1, Z1
+	VCMPPS        $0x1e, Z4, Z0, K1
+	VMOVAPS       Z1, K1, Z5
+	VMOVAPS       Z5, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMINUD       Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMINUD       X1, X0, X0
+	VMOVSS        X0, (SI)
+	VZEROUPPER
+	RET
+
 // func eluAVX512(x *float32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·eluAVX512(SB), NOSPLIT, $0-16
@@ -3421,108 +3737,6 @@ add:
 	LEAQ        (DI)(DX*8), DI
 	DECQ        R8
 	JNZ         entry
-	VZEROUPPER
-	RET
-
-// func smoStepAVX2(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, blocks int, found *byte)
-// Requires: AVX, AVX2
-TEXT ·smoStepAVX2(SB), NOSPLIT, $0-72
-	MOVQ         gradient+0(FP), AX
-	MOVQ         rise+8(FP), CX
-	MOVQ         fall+16(FP), DX
-	MOVQ         falling+24(FP), BX
-	MOVQ         a+32(FP), SI
-	MOVQ         b+40(FP), DI
-	VBROADCASTSD step+48(FP), Y0
-	MOVQ         found+64(FP), R8
-	MOVL         $0x00000008, R9
-	VMOVD        R9, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	MOVQ         $0x0706050403020100, R9
-	VMOVQ        R9, X3
-	VPMOVZXBD    X3, Y3
-	VMOVUPS      64(R8), Y5
-	XORQ         R9, R9
-	MOVQ         blocks+56(FP), R10
-
-block:
-	VCVTPS2PD   (SI)(R9*4), Y6
-	VCVTPS2PD   (DI)(R9*4), Y7
-	VSUBPD      Y6, Y7, Y6
-	VMULPD      Y0, Y6, Y6
-	VADDPD      (AX)(R9*8), Y6, Y6
-	VMOVUPD     Y6, (AX)(R9*8)
-	VCVTPD2PSY  Y6, X6
-	VCVTPS2PD   16(SI)(R9*4), Y7
-	VCVTPS2PD   16(DI)(R9*4), Y8
-	VSUBPD      Y7, Y8, Y7
-	VMULPD      Y0, Y7, Y7
-	VADDPD      32(AX)(R9*8), Y7, Y7
-	VMOVUPD     Y7, 32(AX)(R9*8)
-	VCVTPD2PSY  Y7, X7
-	VINSERTF128 $0x01, X7, Y6, Y6
-	VADDPS      (CX)(R9*4), Y6, Y7
-	VCMPPS      $0x1e, Y1, Y7, Y8
-	VMAXPS      Y1, Y7, Y1
-	VBLENDVPS   Y8, Y3, Y2, Y2
-	VPADDD      Y4, Y3, Y3
-	VADDPS      (DX)(R9*4), Y6, Y6
-	VMOVUPS     Y6, (BX)(R9*4)
-	VMINPS      Y5, Y6, Y5
-	ADDQ        $0x08, R9
-	DECQ        R10
-	JNZ         block
-	VMOVUPS     Y1, (R8)
-	VMOVUPS     Y2, 32(R8)
-	VMOVUPS     Y5, 64(R8)
-	VZEROUPPER
-	RET
-
-// func smoPartnerAVX2(falling *float32, diagonal *float32, row *float32, most float32, self float32, blocks int, found *byte)
-// Requires: AVX, AVX2
-TEXT ·smoPartnerAVX2(SB), NOSPLIT, $0-48
-	MOVQ         falling+0(FP), AX
-	MOVQ         diagonal+8(FP), CX
-	MOVQ         row+16(FP), DX
-	VBROADCASTSS most+24(FP), Y0
-	VBROADCASTSS self+28(FP), Y1
-	VXORPS       Y2, Y2, Y2
-	MOVL         $0x2b8cbccc, BX
-	VMOVD        BX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         found+40(FP), SI
-	MOVL         $0x00000008, BX
-	VMOVD        BX, X7
-	VPBROADCASTD X7, Y7
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	MOVQ         $0x0706050403020100, BX
-	VMOVQ        BX, X6
-	VPMOVZXBD    X6, Y6
-	XORQ         BX, BX
-	MOVQ         blocks+32(FP), DI
-
-block:
-	VSUBPS    (AX)(BX*4), Y0, Y8
-	VMAXPS    Y2, Y8, Y8
-	VMULPS    Y8, Y8, Y8
-	VADDPS    (CX)(BX*4), Y1, Y9
-	VMOVUPS   (DX)(BX*4), Y10
-	VADDPS    Y10, Y10, Y10
-	VSUBPS    Y10, Y9, Y9
-	VMAXPS    Y3, Y9, Y9
-	VDIVPS    Y9, Y8, Y8
-	VCMPPS    $0x1e, Y4, Y8, Y9
-	VMAXPS    Y4, Y8, Y4
-	VBLENDVPS Y9, Y6, Y5, Y5
-	VPADDD    Y7, Y6, Y6
-	ADDQ      $0x08, BX
-	DECQ      DI
-	JNZ       block
-	VMOVUPS   Y4, (SI)
-	VMOVUPS   Y5, 32(SI)
 	VZEROUPPER
 	RET
 

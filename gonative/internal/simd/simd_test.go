@@ -107,7 +107,7 @@ var routines = map[string]struct {
 		RangeSums(a.words(l.Len()), prefix, a.words(6), a.words(len(l.Index)*a.IntN(2)), l.Start, l.Index)
 	}},
 	"SMO": {0, func(a *arena) {
-		n := Padded(1 + a.IntN(40))
+		n := GradientLanes * (1 + a.IntN(4))
 		g := Gradient{a.doubles(n), make([]float32, n), make([]float32, n), a.singles(n), a.singles(n)}
 		for i := range n {
 			g.Rise[i], g.Fall[i] = []float32{0, float32(math.Inf(-1))}[a.IntN(2)], []float32{0, float32(math.Inf(1))}[a.IntN(2)]

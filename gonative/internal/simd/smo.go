@@ -2,8 +2,11 @@ package simd
 
 import "math"
 
+// GradientLanes is the multiple to which the length of a [Gradient] is rounded up.
+const GradientLanes = 16
+
 // Gradient is the state that the two passes of an SVM step work on. All slices,
-// and the kernel rows, have one length, a multiple of [Lanes].
+// and the kernel rows, have one length, a multiple of [GradientLanes].
 type Gradient struct {
 	G []float64
 	// Rise is 0 where a variable can rise and −∞ elsewhere; Fall is 0 where it
@@ -13,49 +16,24 @@ type Gradient struct {
 	Falling    []float32 // G + Fall, which Step writes
 }
 
-// best holds a maximum for each lane, and where it was first met.
+// best is a maximum with the first place where it is met, and a minimum.
 type best struct {
-	value [Lanes]float32
-	index [Lanes]int32
-	least [Lanes]float32
-}
-
-func newBest(value float32) (b best) {
-	for l := range Lanes {
-		b.value[l], b.index[l], b.least[l] = value, -1, float32(math.Inf(1))
-	}
-	return b
+	index        int32
+	value, least float32
 }
 
 func (b *best) offer(i int, value float32) {
-	if l := i % Lanes; value > b.value[l] {
-		b.value[l], b.index[l] = value, int32(i)
+	if value > b.value {
+		b.value, b.index = value, int32(i)
 	}
-}
-
-func (b *best) first() (index int, value float32) {
-	index, value = int(b.index[0]), b.value[0]
-	for l, v := range b.value {
-		if v > value || v == value && int(b.index[l]) < index {
-			index, value = int(b.index[l]), v
-		}
-	}
-	return index, value
 }
 
 // Step subtracts step·(a − b) from G. It returns the variable that can rise and
 // has the largest gradient, or -1, that gradient, and the least one that can fall.
 func (g *Gradient) Step(step float64, a, b []float32) (i int, most, least float32) {
-	found := newBest(float32(math.Inf(-1)))
+	found := best{-1, float32(math.Inf(-1)), float32(math.Inf(1))}
 	smoStep(g, step, a[:len(g.G)], b[:len(g.G)], &found)
-	i, most = found.first()
-	least = found.least[0]
-	for _, x := range found.least {
-		if x < least {
-			least = x
-		}
-	}
-	return i, most, least
+	return int(found.index), found.value, found.least
 }
 
 func smoStepPlain(g *Gradient, step float64, a, b []float32, found *best) {
@@ -63,8 +41,8 @@ func smoStepPlain(g *Gradient, step float64, a, b []float32, found *best) {
 		g.G[i] -= float64(step * (float64(a[i]) - float64(b[i])))
 		x := float32(g.G[i])
 		found.offer(i, x+g.Rise[i])
-		if g.Falling[i] = x + g.Fall[i]; g.Falling[i] < found.least[0] {
-			found.least[0] = g.Falling[i]
+		if g.Falling[i] = x + g.Fall[i]; g.Falling[i] < found.least {
+			found.least = g.Falling[i]
 		}
 	}
 }
@@ -75,10 +53,9 @@ const MinCurvature = 1e-12
 // Partner returns the j that can fall, with G[j] below most, that maximises
 // (most − G[j])² / (self + Diagonal[j] − 2·row[j]), or -1.
 func (g *Gradient) Partner(most, self float32, row []float32) int {
-	found := newBest(0)
+	found := best{index: -1}
 	smoPartner(g, most, self, row[:len(g.G)], &found)
-	j, _ := found.first()
-	return j
+	return int(found.index)
 }
 
 func smoPartnerPlain(g *Gradient, most, self float32, row []float32, found *best) {
@@ -89,7 +66,7 @@ func smoPartnerPlain(g *Gradient, most, self float32, row []float32, found *best
 	}
 }
 
-// SubScaled subtracts step·row from g, whose length is a multiple of [Lanes].
+// SubScaled subtracts step·row from g, whose length is a multiple of [GradientLanes].
 func SubScaled(g []float64, step float64, row []float32) { subScaled(g, step, row[:len(g)]) }
 
 func subScaledPlain(g []float64, step float64, row []float32) {

@@ -41,6 +41,12 @@ func gather16AVX2(own *float32, listed *float32, down int, start *int32, index *
 func spread16AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
 
 //go:noescape
+func smoStepAVX2(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, count int, found *int32)
+
+//go:noescape
+func smoPartnerAVX2(falling *float32, diagonal *float32, row *float32, most float32, self float32, count int, found *int32)
+
+//go:noescape
 func eluAVX2(x *float32, count int)
 
 //go:noescape
@@ -95,6 +101,12 @@ func gather16AVX512(own *float32, listed *float32, down int, start *int32, index
 func spread16AVX512(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
 
 //go:noescape
+func smoStepAVX512(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, count int, found *int32)
+
+//go:noescape
+func smoPartnerAVX512(falling *float32, diagonal *float32, row *float32, most float32, self float32, count int, found *int32)
+
+//go:noescape
 func eluAVX512(x *float32, count int)
 
 //go:noescape
@@ -120,12 +132,6 @@ func rescaleAVX2(row *float64, factor float64, factors *float64, stop float64, c
 
 //go:noescape
 func overlapAVX2(row *float64, x float64, a *float64, bins int, index *int32, values *float64, shapes *float64, count int)
-
-//go:noescape
-func smoStepAVX2(gradient *float64, rise *float32, fall *float32, falling *float32, a *float32, b *float32, step float64, blocks int, found *byte)
-
-//go:noescape
-func smoPartnerAVX2(falling *float32, diagonal *float32, row *float32, most float32, self float32, blocks int, found *byte)
 
 //go:noescape
 func subScaledAVX2(gradient *float64, step float64, row *float32, blocks int)

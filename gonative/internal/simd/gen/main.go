@@ -37,6 +37,8 @@ func main() {
 			s.move("gather", cols)
 			s.move("spread", cols)
 		}
+		s.smoStep()
+		s.smoPartner()
 		s.elu()
 		s.eluBack()
 		s.drain()
@@ -47,8 +49,6 @@ func main() {
 	transpose()
 	rescale()
 	overlap()
-	smoStep()
-	smoPartner()
 	subScaled()
 	scatter("Product")
 	scatter("Minimum")

@@ -1,0 +1,5 @@
+"""Runs the ``lemango`` command."""
+
+from .cli import main
+
+raise SystemExit(main())
