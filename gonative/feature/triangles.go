@@ -49,7 +49,8 @@ func (l *triangleLister) each(ctx context.Context, g *graph.Graph, visit func(cy
 // pairArcs finds the reverse of each arc.
 func (l *triangleLister) pairArcs(g *graph.Graph) {
 	reverse, into := run.Resize(&l.reverse, len(g.Head)), run.Resize(&l.into, len(g.Head))
-	fill := append(l.fill[:0], g.Start...)
+	l.fill = append(l.fill[:0], g.Start...)
+	fill := l.fill
 	for v := range g.N { // list each vertex's incoming arcs, with their tails in reverse for now
 		for a := g.Start[v]; a < g.Start[v+1]; a++ {
 			into[fill[g.Head[a]]], reverse[a] = a, int32(v)
@@ -64,5 +65,4 @@ func (l *triangleLister) pairArcs(g *graph.Graph) {
 			reverse[a] = fill[reverse[a]]
 		}
 	}
-	l.fill = fill
 }

@@ -38,6 +38,8 @@ type Config struct {
 	Pooling string  `json:"pooling"`
 	Dropout float64 `json:"dropout"`
 
+	// Loss is the "absolute" or the "squared" error, for regression.
+	Loss      string  `json:"loss"`
 	Epochs    int     `json:"epochs"`
 	BatchSize int     `json:"batch_size"`
 	Rate      float64 `json:"learning_rate"`
@@ -64,7 +66,7 @@ func Defaults() Config {
 	return Config{
 		Orders: []int{1, 2, 3}, Width: 64, Layers: 3, SetLayers: 2,
 		Neighbors: "local", Hierarchy: "vertices", Sets: "auto", Aggregation: "mean", Pooling: "mean", Dropout: 0.5,
-		Epochs: 100, BatchSize: 32, Rate: 0.001, Decay: 0.7, Patience: 5, MinRate: 1e-5, Validation: 0.1,
+		Loss: "absolute", Epochs: 100, BatchSize: 32, Rate: 0.001, Decay: 0.7, Patience: 5, MinRate: 1e-5, Validation: 0.1,
 		Average: true, EdgeLabels: true,
 	}
 }
@@ -111,6 +113,7 @@ func (c *Config) Check() error {
 	choice("aggregation", c.Aggregation, "mean", "sum")
 	choice("pooling", c.Pooling, "mean", "sum", "scaled")
 	need(c.Dropout >= 0 && c.Dropout < 1, "dropout", "at least 0 and below 1", c.Dropout)
+	choice("loss", c.Loss, "absolute", "squared")
 	between("epochs", c.Epochs, 1, math.MaxInt32)
 	between("batch_size", c.BatchSize, 1, math.MaxInt32)
 	need(c.Rate > 0, "learning_rate", "positive", c.Rate)

@@ -52,7 +52,7 @@ func sample(t graphtest.Failer, edgeData bool) (*graph.Collection, Targets) {
 func trained(t testing.TB, options string, graphs *graph.Collection, targets Targets) *Model {
 	t.Helper()
 	config := Defaults()
-	config.Epochs, config.Width, config.Validation = 1, 19, 0
+	config.Epochs, config.Width, config.Validation, config.Loss = 1, 19, 0, "squared"
 	graphtest.Check(t, json.Unmarshal([]byte(options), &config))
 	m, err := Train(t.Context(), graphs, targets, config)
 	graphtest.Check(t, err)
@@ -91,6 +91,7 @@ func TestGradients(t *testing.T) {
 	for _, options := range []string{
 		`{}`,
 		`{"orders": [1], "pooling": "sum"}`,
+		`{"orders": [1, 2], "pooling": "scaled", "loss": "absolute"}`,
 		`{"neighbors": "global", "hierarchy": "subsets", "sets": "all"}`,
 		`{"orders": [2, 4], "neighbors": "global", "aggregation": "sum", "n_set_layers": 1, "max_sets": 9}`,
 		`{"hierarchy": "none", "sets": "connected"}`,

@@ -86,12 +86,16 @@ func logSumExp(y []float32) float64 {
 	return most + math.Log(sum)
 }
 
-// squaredError returns the mean of (y − target)², and replaces y by factor times its gradient.
-func squaredError(y []float32, target []float64, factor float64) (loss float64) {
+// regressionError returns the mean of |y − target| or of its square, and replaces y by factor times its gradient.
+func regressionError(y []float32, target []float64, absolute bool, factor float64) (loss float64) {
 	for j, t := range target {
 		miss := float64(y[j]) - t
-		loss += miss * miss / float64(len(y))
-		y[j] = float32(factor * 2 * miss / float64(len(y)))
+		value, slope := miss*miss, 2*miss
+		if absolute {
+			value, slope = math.Abs(miss), math.Copysign(1, miss)
+		}
+		loss += value / float64(len(y))
+		y[j] = float32(factor * slope / float64(len(y)))
 	}
 	return loss
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
@@ -70,7 +71,16 @@ func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Sour
 	}
 	n := m.layout()
 	n.weights = m.Weights
-	return src, n, m.tables(), m.Needs.Check(src.Collection)
+	return src, n, m.tables(), m.checkNeeds(src)
+}
+
+// checkNeeds names missing weights as such, where they stand in for attributes.
+func (m *Model) checkNeeds(src *graph.Source) error {
+	err := m.Needs.Check(src.Collection)
+	if err != nil && m.Needs.EdgeAttributes == 1 && strings.Contains(err.Error(), "edge attributes") {
+		return fmt.Errorf("%w (an edge's weight serves as its attribute)", err)
+	}
+	return err
 }
 
 func (m *Model) tables() []color.Table {

@@ -38,11 +38,14 @@ func (t Targets) check(graphs int) error {
 }
 
 // objective is targets as the loss sees them: any values are standardised.
-type objective struct{ Targets }
+type objective struct {
+	Targets
+	absolute bool
+}
 
 func (m *Model) objective(t Targets) *objective {
 	t.Values.Data = m.Targets.Apply(nil, t.Values)
-	return &objective{t}
+	return &objective{t, m.Loss == "absolute"}
 }
 
 func (o *objective) weight(i int) float64 {
@@ -55,7 +58,7 @@ func (o *objective) weight(i int) float64 {
 // loss returns the weighted loss of graph i, and replaces y by factor times its gradient.
 func (o *objective) loss(y []float32, i int, factor float64) float64 {
 	if o.Classes == nil {
-		return squaredError(y, o.Values.Row(i), factor)
+		return regressionError(y, o.Values.Row(i), o.absolute, factor)
 	}
 	return o.weight(i) * crossEntropy(y, int(o.Classes[i]), factor*o.weight(i))
 }

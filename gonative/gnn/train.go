@@ -71,7 +71,7 @@ func (m *Model) measure(ctx context.Context, src *graph.Source, targets Targets)
 	if m.Messages = labelled.Load() || m.Edges.Dim() > 0; err != nil {
 		return err
 	}
-	return m.Needs.Check(src.Collection)
+	return m.checkNeeds(src)
 }
 
 // collectTypes gives rows to the types of the training graphs, the most common

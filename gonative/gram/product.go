@@ -44,7 +44,7 @@ func (n *Norms) Diagonal(i int) float64 { return n.Entry(n.self[i], i, n, i) }
 // Entry finishes x, the sum for row i of n and row j of other. Rows with equal
 // features get exactly 1.
 func (n *Norms) Entry(x float64, i int, other *Norms, j int) float64 {
-	if x == n.self[i] && x == other.self[j] && n.normalize && x > 0 {
+	if n.normalize && x > 0 && x == n.self[i] && n.self[i] == other.self[j] {
 		return 1
 	}
 	return x * (n.factor[i] * other.factor[j])
@@ -186,6 +186,9 @@ type Index struct {
 // Index groups an uncut store for new rows. The index takes the store over.
 func (s *Store) Index(ctx context.Context, normalize bool) (ix *Index, err error) {
 	ix = &Index{bounds: s.passes(), store: s}
+	if len(ix.bounds) > 2 && 2*s.join.groupedBytes()*s.records(0, buckets) < min(s.available()/2, 1<<36) {
+		ix.bounds = []int{0, buckets} // an index is worth more memory, as passes would recur in every call
+	}
 	if ix.norms, err = NewNorms(s.self[0], s.Scale, normalize); err == nil && len(ix.bounds) == 2 {
 		ix.whole, err = group(ctx, s, 0, buckets, math.MaxInt, true)
 	}
@@ -215,12 +218,7 @@ func (ix *Index) Cross(ctx context.Context, s *Store, out []float64) error {
 				return nil, nil, err
 			}
 		}
-		var records float64
-		sizes := s.sizes()
-		for _, size := range sizes[lo:hi] {
-			records += float64(size)
-		}
-		if err := run.Reserve(ctx, s.join.groupedBytes()/2*records, "multiplying the features", "transform fewer graphs at a time"); err != nil {
+		if err := run.Reserve(ctx, s.join.groupedBytes()/2*s.records(lo, hi), "multiplying the features", "transform fewer graphs at a time"); err != nil {
 			return nil, nil, err
 		}
 		left, err = newRows(ctx, right, s)

@@ -71,10 +71,10 @@ type Store struct {
 	// Scale multiplies each row's kernel with itself; its root multiplies the row's features.
 	Scale []float64
 
-	join   Join
-	cuts   []int
-	self   [][]float64 // per cut: each row's kernel with itself, unscaled
-	budget func() float64
+	join      Join
+	cuts      []int
+	self      [][]float64    // per cut: each row's kernel with itself, unscaled
+	available func() float64 // when first asked
 
 	mu       sync.Mutex
 	writers  []*Writer
@@ -94,15 +94,19 @@ func NewStore(ctx context.Context, rows int, join Join, cuts ...int) *Store {
 	for range cuts {
 		s.self = append(s.self, make([]float64, rows))
 	}
-	s.budget = sync.OnceValue(func() float64 { return min(run.Available(ctx)/8, 2e9) })
+	s.available = sync.OnceValue(func() float64 { return run.Available(ctx) })
 	return s
 }
 
 // Rows returns the number of rows.
 func (s *Store) Rows() int { return len(s.Scale) }
 
-// fits reports whether bytes are within the budget. Small jobs do not ask the system.
-func (s *Store) fits(bytes float64) bool { return bytes <= 1<<20 || bytes <= s.budget() }
+// fits reports whether the records, or one pass over them, may take so many
+// bytes. Spilling costs little, but each pass sweeps the whole matrix, so the
+// budget grows with that. Small jobs do not ask the system.
+func (s *Store) fits(bytes float64) bool {
+	return bytes <= 1<<20 || bytes <= min(s.available()/8, 5e8+4*float64(s.Rows())*float64(s.Rows()))
+}
 
 // Close removes the temporary file, if there is one.
 func (s *Store) Close() {
@@ -273,45 +277,10 @@ func (s *Store) sizes() (sizes [buckets]int) {
 	return sizes
 }
 
-// entries holds the records of one bucket, in order of rows.
-type entries struct {
-	keys    []uint64
-	rows    []int32
-	values  []float64
-	weights []uint16
-	shapes  []float64 // for a transport, the rest of each histogram
-	buffer  []record
-}
-
-// load reads the size records of a bucket, and keeps those up to a round.
-func (e *entries) load(s *Store, bucket, size, cut int) error {
-	keys, rows := run.Resize(&e.keys, size), run.Resize(&e.rows, size)
-	values, weights := run.Resize(&e.values, size), run.Resize(&e.weights, size)
-	e.shapes = e.shapes[:0]
-	n, width := 0, s.join.width()
+// records returns their number in the buckets lo to hi-1.
+func (s *Store) records(lo, hi int) (total float64) {
 	for _, b := range s.blocks {
-		lo, hi := int(b.start[bucket]), int(b.start[bucket+1])
-		var records []record
-		if b.records != nil {
-			records = b.records[lo:hi]
-		} else if lo < hi {
-			records = run.Resize(&e.buffer, hi-lo)
-			if _, err := s.file.ReadAt(bytesOf(records), b.offset+int64(lo*recordBytes)); err != nil {
-				return spillError(err)
-			}
-		}
-		for _, r := range records {
-			if int(r.round) > cut {
-				continue
-			}
-			keys[n], rows[n], values[n], weights[n] = r.key, int32(b.first)+int32(r.row), float64(r.value), r.weight
-			if r.value >= wideFlag {
-				wide := b.wide[r.value-wideFlag:][:width]
-				values[n], e.shapes = wide[0], append(e.shapes, wide[1:]...)
-			}
-			n++
-		}
+		total += float64(b.start[hi] - b.start[lo])
 	}
-	e.keys, e.rows, e.values, e.weights = keys[:n], rows[:n], values[:n], weights[:n]
-	return nil
+	return total
 }

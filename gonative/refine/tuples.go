@@ -180,7 +180,8 @@ func (r *Tuples) Step(ctx context.Context) error {
 				base[v] += line
 			}
 		}
-		terms := append(r.terms[:0], r.term(r.Colors, start, ownFactor))
+		terms := r.terms[:0]
+		terms = append(terms, r.term(r.Colors, start, ownFactor))
 		for j := 1; j < r.K; j++ {
 			if global {
 				terms = append(terms, r.term(r.lines[j], r.line(start, j), globalFactor(j)))

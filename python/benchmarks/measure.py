@@ -11,7 +11,7 @@ from typing import Any
 
 import lemango as lm
 
-DATA = Path(os.environ.get("LEMANGO_TEST_DATA", Path(__file__).parents[3] / "shared")) / "data"
+DATA = Path(os.environ.get("LEMANGO_TEST_DATA", Path(__file__, "../../../../shared").resolve())) / "data"
 
 
 @cache

@@ -158,7 +158,7 @@ TABLES = [
         "accuracy",
         ATTRIBUTED,
         f"{SVM} Rounds are chosen from 0 to 4, and degrees are the labels where there are none. There are 20 hash "
-        "functions, and 100 on Synthie, drawn once; the thesis draws them ten times.",
+        "functions, and 100 on Synthie, drawn anew for each repetition.",
         _attribute_rows(True),
         True,
     ),

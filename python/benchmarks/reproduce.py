@@ -121,14 +121,20 @@ def measure(cell: Cell, repeats: int) -> dict[str, Any]:
             if is_classifier(estimator)
             else max(1, min(repeats, int(repeats * 12 / (5 + len(X) / 50) ** 1.15)))
         )
-        result = lm.evaluate(estimator, X, y, cell.grid, n_repeats, progress=False)
-        facts = {"accuracy": result.mean, "repeats": n_repeats}
+        draws = (
+            n_repeats if hasattr(estimator, "random_state") else 1
+        )  # a random kernel is drawn anew each time
+        results = [
+            lm.evaluate(estimator, X, y, cell.grid, n_repeats // draws, draw, progress=False)
+            for draw in range(draws)
+        ]
+        facts = {"accuracy": np.mean([result.mean for result in results]), "repeats": n_repeats}
         if any(
             t.kind == "training" and cell_of(t, r, cell.data).path == cell.path
             for t in TABLES
             for r in t.rows
         ):
-            facts["training"] = training_accuracy(estimator, X, y, result)
+            facts["training"] = training_accuracy(estimator, X, y, results[0])
     return facts | {"seconds": time.process_time() - began}
 
 
@@ -200,9 +206,11 @@ def main() -> None:
         c.path: c for c in wanted if not c.path.exists() and any(word in c.path.name for word in args.only)
     }
     todo = sorted((c for c in cells.values() if available(c.data, args.offline)), key=Cell.work)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["lemango", "sklearn.svm"])
     deadline = time.monotonic() + 60 * args.minutes
     try:
-        with multiprocessing.get_context("spawn").Pool(args.jobs, maxtasksperchild=1) as pool:
+        with context.Pool(args.jobs, maxtasksperchild=1) as pool:
             finished = pool.imap_unordered(run, [(cell, args.repeats) for cell in todo])
             for _ in todo:
                 print(finished.next(max(0, deadline - time.monotonic())), flush=True)

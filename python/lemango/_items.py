@@ -26,8 +26,9 @@ def canonical(value: Any) -> Label:
         value = value.tolist()
     if isinstance(value, tuple | list):
         return tuple(canonical(part) for part in value)
-    if isinstance(value, numbers.Real) and value % 1 == 0:
-        return int(value // 1)
+    number: Any = value
+    if isinstance(value, numbers.Number) and not isinstance(value, complex) and number % 1 == 0:
+        return int(number)
     raise ValueError(value)
 
 

@@ -93,7 +93,7 @@ def call(operation: str, n_jobs: int | None = None, progress: Progress = False, 
     def encode(value: Any) -> Any:
         if not isinstance(value, np.ndarray):
             raise TypeError(f"{value!r} cannot be passed to Go")
-        borrowed.append(np.require(value, requirements="CA"))
+        borrowed.append(np.require(value, requirements=["C", "A"]))
         return {"$array": str(value.dtype), "address": borrowed[-1].ctypes.data, "len": value.size}
 
     text, handle = json.dumps(request, default=encode, allow_nan=False), bridge.Open()

@@ -17,6 +17,9 @@ from ._targets import check_targets, class_weights, encode_classes, real_targets
 from .graphs import Graphs
 from .kernels.base import NodeLabels
 
+_UNLIMITED = ("max_sets", "n_iter_no_change")  # where Go takes 0 for None
+_NOT_FOR_GO = ("n_jobs", "progress", "class_weight")
+
 
 class KGNN(TransformerMixin, GraphEstimator):
     """What ``KGNNClassifier`` and ``KGNNRegressor`` share.
@@ -77,72 +80,21 @@ class KGNN(TransformerMixin, GraphEstimator):
         The epoch whose weights were kept, from 0.
     """
 
-    def __init__(
-        self,
-        orders: Sequence[int] = (1, 2, 3),
-        epochs: int = 100,
-        batch_size: int = 32,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        *,
-        width: int = 64,
-        n_layers: int = 3,
-        n_set_layers: int = 2,
-        neighbors: str = "local",
-        hierarchy: str | None = "vertices",
-        sets: str = "auto",
-        max_sets: int | None = None,
-        aggregation: str = "mean",
-        pooling: str = "scaled",
-        dropout: float = 0.0,
-        learning_rate: float = 0.001,
-        decay: float = 0.7,
-        patience: int = 5,
-        min_learning_rate: float = 1e-5,
-        n_iter_no_change: int | None = None,
-        average: bool = True,
-        head_only: bool = False,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        progress: Progress = "auto",
-    ) -> None:
-        self.orders = orders
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.width = width
-        self.n_layers = n_layers
-        self.n_set_layers = n_set_layers
-        self.neighbors = neighbors
-        self.hierarchy = hierarchy
-        self.sets = sets
-        self.max_sets = max_sets
-        self.aggregation = aggregation
-        self.pooling = pooling
-        self.dropout = dropout
-        self.learning_rate = learning_rate
-        self.decay = decay
-        self.patience = patience
-        self.min_learning_rate = min_learning_rate
-        self.n_iter_no_change = n_iter_no_change
-        self.average = average
-        self.head_only = head_only
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.progress = progress
+    n_jobs: int | None
+    progress: Progress
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep each parameter of ``__init__``, given its ``locals()``."""
+        for name in self._get_param_names():
+            setattr(self, name, arguments[name])
 
     def _train(self, graphs: Graphs, reading: Reading, **targets: Any) -> None:
-        config = {"random_state": seed(self.random_state), "hierarchy": self.hierarchy or "none"}
-        for name in set(KGNN._get_param_names()) - {"n_jobs", "progress", *config}:
-            value = getattr(self, name)
-            if name in ("max_sets", "n_iter_no_change"):
-                value = 0 if value is None else count(name, value)
-            elif value is None:
-                raise ValueError(f"{name} cannot be None")
-            config[name] = plain(name, value)
+        config = self.get_params()
+        config |= {"random_state": seed(config["random_state"]), "hierarchy": config["hierarchy"] or "none"}
+        config |= {name: 0 if config[name] is None else count(name, config[name]) for name in _UNLIMITED}
+        config = {name: plain(name, value) for name, value in config.items() if name not in _NOT_FOR_GO}
+        if unset := [name for name, value in config.items() if value is None]:
+            raise ValueError(f"{unset[0]} cannot be None")
         reply = _native.call(
             "gnn_train", self.n_jobs, self.progress, graphs=graphs._request(), config=config, **targets
         )
@@ -217,9 +169,7 @@ class KGNNClassifier(ClassifierMixin, KGNN):
         edge_labels: bool = True,
         progress: Progress = "auto",
     ) -> None:
-        given = locals()
-        super().__init__(**{name: given[name] for name in KGNN._get_param_names()})
-        self.class_weight = class_weight
+        self._store(locals())
 
     def fit(self, X: Any, y: Any) -> KGNNClassifier:
         """Train on the graphs ``X`` and their classes."""
@@ -242,7 +192,12 @@ class KGNNClassifier(ClassifierMixin, KGNN):
 
 
 class KGNNRegressor(MultiOutputMixin, RegressorMixin, KGNN):
-    """A k-GNN trained with the squared error of standardised targets. See ``KGNN`` for the parameters.
+    """A k-GNN trained on standardised targets. See ``KGNN`` for the other parameters.
+
+    Parameters
+    ----------
+    loss
+        ``"absolute"`` or ``"squared"``. With the latter, the hardest of several targets crowd out the rest.
 
     Examples
     --------
@@ -251,6 +206,39 @@ class KGNNRegressor(MultiOutputMixin, RegressorMixin, KGNN):
     >>> KGNNRegressor(epochs=2, random_state=0).fit(X, y).predict(X).shape
     (8, 2)
     """
+
+    def __init__(
+        self,
+        orders: Sequence[int] = (1, 2, 3),
+        epochs: int = 100,
+        batch_size: int = 32,
+        validation_fraction: float = 0.1,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        *,
+        width: int = 64,
+        n_layers: int = 3,
+        n_set_layers: int = 2,
+        neighbors: str = "local",
+        hierarchy: str | None = "vertices",
+        sets: str = "auto",
+        max_sets: int | None = None,
+        aggregation: str = "mean",
+        pooling: str = "scaled",
+        dropout: float = 0.0,
+        learning_rate: float = 0.001,
+        decay: float = 0.7,
+        patience: int = 5,
+        min_learning_rate: float = 1e-5,
+        n_iter_no_change: int | None = None,
+        average: bool = True,
+        head_only: bool = False,
+        loss: str = "absolute",
+        node_labels: NodeLabels = True,
+        edge_labels: bool = True,
+        progress: Progress = "auto",
+    ) -> None:
+        self._store(locals())
 
     def fit(self, X: Any, y: Any) -> KGNNRegressor:
         """Train on the graphs ``X`` and one or several targets for each."""

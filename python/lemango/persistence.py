@@ -68,7 +68,7 @@ def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
         return {"random_state": each(value.get_state())}
     if isinstance(value, Graphs | Items):
         return {type(value).__name__.lower(): each(value.__reduce__()[1])}
-    if _estimators().get(type(value).__name__) is type(value):
+    if isinstance(value, GraphEstimator) and _estimators().get(type(value).__name__) is type(value):
         fitted = {name: item for name, item in vars(value).items() if _is_fitted_name(name)}
         return {"estimator": each([type(value).__name__, value.get_params(deep=False), fitted])}
     raise ValueError(

@@ -43,7 +43,7 @@ def _single(graph: Any) -> Graphs:
 
 def _layout(graph: Any) -> dict[int, np.ndarray]:
     """Place each component by its distances, and the components side by side."""
-    simple, places, left = nx.Graph(graph), {}, 0.0
+    simple, places, left = nx.Graph(graph), dict[int, np.ndarray](), 0.0
     for component in nx.connected_components(simple):
         part = simple.subgraph(component)
         own = (

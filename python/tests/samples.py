@@ -25,7 +25,7 @@ def random_graph(
         for _ in range((rng.random() < p) * (rng.choice([1, 1, 2]) if graph.is_multigraph() else 1)):
             data = {"label": rng.randrange(edge_labels)} if edge_labels else {}
             graph.add_edge(
-                u, v, **data, **({"weight": rng.choice([0.1, 0.2, 0.3, 1, 2.5])} if weights else {})
+                u, v, **data, **({"weight": rng.choice([0.1, 0.2, 0.3, 1.0, 2.5])} if weights else {})
             )
     return graph
 
@@ -65,6 +65,10 @@ def mixed(count=24, seed=0):
     ]
     odd = [nx.Graph(), random_graph(rng, 3, p=0, **options), nx.disjoint_union(graphs[0], graphs[1])]
     return graphs + odd, [i % 2 for i in range(count)]
+
+
+def biclique(n):
+    return nx.Graph(nx.complete_bipartite_graph(n, n).edges)
 
 
 def cycles(*lengths):

@@ -73,7 +73,9 @@ def from_edges(
     given = Items.build(
         "edge",
         offsets([len(ends)]),
-        *map(_flat, (edge_labels, edge_attributes, weights)),
+        _flat(edge_labels),
+        _flat(edge_attributes),
+        _flat(weights),
         where=lambda row: f"edge {row}, in graph {owner[row]},",
         source=source,
         target=target,

@@ -28,7 +28,8 @@ def _kind_of_class(cls: type) -> str | None:
 
 def kind_of(item: Any) -> str | None:
     """Return the kind of graph that ``item`` is, or ``None``."""
-    if kind := _kind_of_class(type(item)):
+    cls: Any = type(item)
+    if kind := _kind_of_class(cls):
         return kind
     nested = isinstance(item, list | tuple) and all(
         isinstance(row, list | tuple | np.ndarray) for row in item
