@@ -113,11 +113,10 @@ func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader,
 	t, last := &table[T]{name: name}, 0
 	return t, eachLine(ctx, name, r, func(number int, line []byte) error {
 		before, separators := len(t.data), [2]byte{' ', '\t'}
-		for _, c := range line {
-			if c == ',' || c == ';' {
-				separators = [2]byte{c, c}
-				break
-			}
+		if bytes.IndexByte(line, ';') >= 0 {
+			separators = [2]byte{';', ';'}
+		} else if bytes.IndexByte(line, ',') >= 0 {
+			separators = [2]byte{',', ','}
 		}
 		for len(line) > 0 {
 			end := 0
@@ -128,6 +127,9 @@ func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader,
 			line = line[min(end+1, len(line)):]
 			if len(field) == 0 && (separators[0] == ' ' || len(bytes.Trim(line, ",; \t")) == 0) {
 				continue
+			}
+			if n := len(field); n > 1 && field[0] == '"' && field[n-1] == '"' {
+				field = field[1 : n-1]
 			}
 			x, err := parse(field)
 			if err == nil {
@@ -160,7 +162,7 @@ func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader,
 func parseReal(field []byte) (float64, error) {
 	x, err := strconv.ParseFloat(string(field), 64)
 	if err != nil || math.IsNaN(x-x) {
-		return 0, fmt.Errorf("%.40q is not a finite number", string(field))
+		return 0, fmt.Errorf("%.40q is not a finite number such as -1234.5", string(field))
 	}
 	return x, nil
 }

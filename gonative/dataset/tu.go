@@ -109,7 +109,7 @@ func (f *tuFiles) countGraphs(ctx context.Context, targets *table[float64]) (int
 			return 0, f.indicator.errorf(v, "graphs are numbered from 1, not %d", number)
 		}
 		if targets != nil && number > int64(targets.rows) {
-			return 0, targets.errorf(targets.rows, "the file has %d rows, but %v", targets.rows, f.indicator.errorf(v, "there is a graph %d", number))
+			return 0, targets.errorf(targets.rows, "the file has %d rows, too few for %v", targets.rows, f.indicator.errorf(v, "graph %d", number))
 		}
 		last = max(last, number)
 	}

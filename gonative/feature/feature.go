@@ -64,7 +64,7 @@ type Pairwise interface {
 // Summary is private to the method that made it.
 type Summary interface {
 	// Bytes returns its size.
-	Bytes() float64
+	Bytes() int
 }
 
 // Framework is a [Map] that is built on another.

@@ -42,8 +42,8 @@ type arcKind struct {
 	arcs     [][2]int32
 }
 
-func (s *walkSummary) Bytes() float64 {
-	return float64(16*len(s.classes) + 48*len(s.kinds) + 8*len(s.arcs) + 8*len(s.series))
+func (s *walkSummary) Bytes() int {
+	return 16*len(s.classes) + 48*len(s.kinds) + 8*len(s.arcs) + 8*len(s.series)
 }
 
 // Implicit implements [Pairwise].
@@ -72,7 +72,8 @@ func (m *RandomWalk) Summarize(ctx context.Context, g *graph.Graph) (Summary, er
 			arcs = append(arcs, arc{triple(g.Labels[v], g.Labels[g.Head[a]], g.ArcLabel(a)), v, g.Head[a]})
 		}
 	}
-	slices.SortStableFunc(arcs, func(a, b arc) int { return cmp.Compare(a.key, b.key) })
+	// Within a kind, neighbours in the list should add to different sums.
+	slices.SortFunc(arcs, func(a, b arc) int { return cmp.Or(cmp.Compare(a.key, b.key), int(a.w-b.w), int(a.v-b.v)) })
 	first := 0
 	for i, a := range arcs {
 		s.arcs = append(s.arcs, [2]int32{rank[a.v], rank[a.w]})
@@ -164,24 +165,38 @@ func (g *productGraph) build(a, b *walkSummary) (size int) {
 	return size
 }
 
+// multiply sets ap = A·p.
+func (g *productGraph) multiply(ctx context.Context, ap, p []float64) error {
+	clear(ap)
+	for _, block := range g.blocks {
+		for i, u := range block.a {
+			if i%256 == 255 && ctx.Err() != nil {
+				break
+			}
+			addAlong(ap[block.from+int(u[0])*block.fromWidth:], p[block.to+int(u[1])*block.toWidth:], block.b)
+		}
+	}
+	return ctx.Err()
+}
+
+// addAlong stays apart so that its few variables stay in registers.
+//
+//go:noinline
+func addAlong(out, in []float64, arcs [][2]int32) {
+	for i := range arcs {
+		out[arcs[i][0]] += in[arcs[i][1]]
+	}
+}
+
 // solve returns 1ᵀx for (I − λA)x = 1. The error of that sum is quadratic in the residual.
 func (g *productGraph) solve(ctx context.Context, size int) (float64, error) {
 	x, r, p, ap := run.Zeros(&g.x, size), run.Zeros(&g.r, size), run.Resize(&g.p, size), run.Resize(&g.ap, size)
 	floats.AddConst(1, r)
 	copy(p, r)
 	diverges := false
-	for residual, steps := float64(size), 0; residual > 1e-14 && !diverges; steps++ {
-		clear(ap)
-		for _, block := range g.blocks {
-			for i, u := range block.a {
-				if i%64 == 0 && ctx.Err() != nil {
-					return 0, ctx.Err()
-				}
-				out, in := ap[block.from+int(u[0])*block.fromWidth:], p[block.to+int(u[1])*block.toWidth:]
-				for _, v := range block.b {
-					out[v[0]] += in[v[1]]
-				}
-			}
+	for residual, steps := float64(size), 0; residual > 1e-13*float64(size) && !diverges; steps++ {
+		if err := g.multiply(ctx, ap, p); err != nil {
+			return 0, err
 		}
 		floats.AddScaledTo(ap, p, -g.decay, ap)
 		curvature := floats.Dot(p, ap)

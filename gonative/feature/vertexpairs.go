@@ -52,10 +52,10 @@ type vertexPanel struct {
 	structure  []float64 // what k_W compares
 }
 
-func (s vertexSummary) Bytes() (bytes float64) {
+func (s vertexSummary) Bytes() (bytes int) {
 	for _, group := range s {
 		for _, p := range group.panels {
-			bytes += 8 * float64(8+len(p.attributes)+len(p.structure))
+			bytes += 8 * (8 + len(p.attributes) + len(p.structure))
 		}
 	}
 	return bytes

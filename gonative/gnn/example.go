@@ -3,7 +3,6 @@ package gnn
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
@@ -214,7 +213,7 @@ func (m *Model) newEncoder() *encoder {
 // encodeAll returns an example per graph, with types not yet numbered.
 func (m *Model) encodeAll(ctx context.Context, src *graph.Source) ([]*example, error) {
 	examples, stage := make([]*example, src.Len()), run.Begin(ctx, "listing sets", float64(src.Len()))
-	var held atomic.Int64
+	held := run.NewLedger(ctx, 0.5, "holding the sets of all graphs", setsAdvice)
 	return examples, src.Each(ctx, func() func(int, *graph.Graph) error {
 		e := m.newEncoder()
 		return func(i int, g *graph.Graph) (err error) {
@@ -222,14 +221,11 @@ func (m *Model) encodeAll(ctx context.Context, src *graph.Source) ([]*example, e
 				return err
 			}
 			stage.Add(1)
-			var bytes int64
+			numbers := 0
 			for _, l := range examples[i].levels {
-				bytes += 4 * int64(4*l.len()+len(l.local.Index)+len(l.below.Index)+len(l.faces.Index))
+				numbers += 4*l.len() + len(l.local.Index) + len(l.below.Index) + len(l.faces.Index)
 			}
-			if now := held.Add(bytes); now/run.Small > (now-bytes)/run.Small {
-				return run.Reserve(ctx, float64(now)/2, "holding the sets of all graphs", setsAdvice)
-			}
-			return nil
+			return held.Add(4 * numbers)
 		}
 	})
 }

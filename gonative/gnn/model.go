@@ -25,8 +25,9 @@ type Model struct {
 	// Messages reports whether edges have labels, attributes or directions.
 	Messages bool        `json:"messages"`
 	Needs    graph.Needs `json:"needs"`
-	// MeanSets is the mean number of sets in a training graph, by order.
-	MeanSets []float64 `json:"mean_sets"`
+	// By order: the mean number of sets in a training graph, and of local neighbours of a set.
+	MeanSets      []float64 `json:"mean_sets"`
+	MeanNeighbors []float64 `json:"mean_neighbors"`
 
 	// Types lists the types of the training graphs, for each order and then for arcs.
 	// Type i has row i+1 of its tables.
@@ -60,11 +61,12 @@ func withEdgeData(graphs *graph.Collection) *graph.Collection {
 
 // open checks a model and new graphs against each other.
 func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Source, *network, []color.Table, error) {
-	src, err := m.admit(ctx, withEdgeData(graphs))
+	src, err := m.admit(ctx, withEdgeData(graphs), false)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if len(m.Types) != len(m.Orders)+1 || len(m.MeanSets) != len(m.Orders) || m.Outputs < 1 || m.Outputs > math.MaxInt32 || len(m.Weights) != m.layout().size ||
+	if len(m.Types) != len(m.Orders)+1 || len(m.MeanSets) != len(m.Orders) || len(m.MeanNeighbors) != len(m.Orders) ||
+		m.Outputs < 1 || m.Outputs > math.MaxInt32 || len(m.Weights) != m.layout().size ||
 		m.Needs.NodeAttributes != m.Nodes.Dim() || m.Needs.EdgeAttributes != m.Edges.Dim() ||
 		m.Targets.Dim() > 0 && m.Targets.Dim() != m.Outputs || errors.Join(m.Nodes.Check(), m.Edges.Check(), m.Targets.Check()) != nil {
 		return nil, nil, nil, errors.New("the network's weights do not match its description")

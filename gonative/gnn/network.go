@@ -15,8 +15,8 @@ type Tensor struct {
 	Rows   int    `json:"rows"`
 	Cols   int    `json:"cols"`
 
-	fanIn int
-	table bool
+	spread float64 // the standard deviation of its initial weights
+	table  bool
 }
 
 // network is the layers of a model. Each order has a stack of convolutions,
@@ -33,9 +33,9 @@ type network struct {
 	transposed []float32 // each dense tensor, for the backward pass
 }
 
-func (n *network) add(name string, rows, cols, fanIn int, table bool) tensor {
+func (n *network) add(name string, rows, cols int, spread float64, table bool) tensor {
 	t := tensor{n.size, rows, cols}
-	n.tensors = append(n.tensors, Tensor{name, t.offset, rows, cols, fanIn, table})
+	n.tensors = append(n.tensors, Tensor{name, t.offset, rows, cols, spread, table})
 	n.size += aligned(rows * cols)
 	return t
 }
@@ -57,20 +57,28 @@ func (m *Model) layout() *network {
 			if j == 0 {
 				types = len(m.Types[i]) + 1
 			}
-			fanIn := inputs + min(types, tableFanIn)
-			project := func(name string) projection {
-				return projection{n.add(prefix+name+".table", types, width, fanIn, true), n.add(prefix+name, inputs, width, fanIn, false)}
+			// project makes each term about as large as the layer's input, however many rows are summed.
+			project := func(name string, summed float64) projection {
+				return projection{
+					n.add(prefix+name+".table", types, width, gain/summed, true),
+					n.add(prefix+name, inputs, width, gain*fanIn(inputs)/summed, false),
+				}
 			}
-			c.self, c.local, c.bias = project("self"), project("local"), n.add(prefix+"bias", 1, width, fanIn, false)
-			if c.mean = k > 1 && m.Aggregation == "mean"; k > 1 && m.Neighbors == "global" {
-				c.global = new(project("global"))
+			c.mean = k > 1 && m.Aggregation == "mean"
+			local, global := 1.0, 1.0
+			if !c.mean {
+				local, global = max(1, m.MeanNeighbors[i]), max(1, math.Pow(m.MeanSets[i], 1/float64(k))*float64(k))
+			}
+			c.self, c.local, c.bias = project("self", 1), project("local", local), n.add(prefix+"bias", 1, width, 0, false)
+			if k > 1 && m.Neighbors == "global" {
+				c.global = new(project("global", global))
 			}
 			if k == 1 && m.Messages {
-				labels := len(m.Types[len(m.Orders)]) + 1
-				fanIn := min(labels, tableFanIn) + m.Edges.Dim()
 				c.message = &message{
-					n.add(prefix+"message.table", labels, width, fanIn, true), n.add(prefix+"message", m.Edges.Dim(), width, fanIn, false),
-					n.add(prefix+"message.bias", 1, width, fanIn, false), n.add(prefix+"message.out", width, width, width, false),
+					n.add(prefix+"message.table", len(m.Types[len(m.Orders)])+1, width, gain, true),
+					n.add(prefix+"message", m.Edges.Dim(), width, gain*fanIn(m.Edges.Dim()), false),
+					n.add(prefix+"message.bias", 1, width, 0, false),
+					n.add(prefix+"message.out", width, width, gain*fanIn(width)/local, false),
 				}
 			}
 			inputs = width
@@ -80,16 +88,19 @@ func (m *Model) layout() *network {
 	sizes := []int{len(m.Orders) * width, width, (width + 1) / 2, m.Outputs}
 	for i := range n.layers {
 		name := fmt.Sprintf("head%d", i)
-		n.layers[i].w, n.layers[i].bias = n.add(name, sizes[i], sizes[i+1], sizes[i], false), n.add(name+".bias", 1, sizes[i+1], sizes[i], false)
+		n.layers[i].w, n.layers[i].bias = n.add(name, sizes[i], sizes[i+1], fanIn(sizes[i]), false), n.add(name+".bias", 1, sizes[i+1], 0, false)
 	}
 	return n
 }
 
-// tableFanIn caps what a table adds to a fan-in. Only one of its rows is read
-// at a time, so many types should not shrink the initial weights.
-const tableFanIn = 8
+// gain is about √½, so that a layer's two terms together start with unit
+// variance. Smaller weights leave ELU nearly linear, and what only higher orders
+// see then takes many times longer to learn.
+const gain = 0.7
 
-// initialize draws each weight uniformly from ±1/√(fan-in).
+func fanIn(inputs int) float64 { return 1 / math.Sqrt(float64(max(1, inputs))) }
+
+// initialize draws each weight uniformly around zero.
 func (n *network) initialize() {
 	n.weights = make([]float32, n.size)
 	for _, t := range n.tensors {
@@ -98,7 +109,7 @@ func (n *network) initialize() {
 			first += t.Cols // the row of unseen types
 		}
 		for i := first; i < t.Offset+t.Rows*t.Cols; i++ {
-			n.weights[i] = float32((2*color.Uniform(color.Join(n.Seed, uint64(i))) - 1) / math.Sqrt(float64(t.fanIn)))
+			n.weights[i] = float32((2*color.Uniform(color.Join(n.Seed, uint64(i))) - 1) * math.Sqrt(3) * t.spread)
 		}
 	}
 }

@@ -214,7 +214,7 @@ type SetGraph struct {
 // configuration would see them.
 func Sets(ctx context.Context, graphs *graph.Collection, config Config, k int) ([]SetGraph, error) {
 	config.Orders = []int{k}
-	src, err := config.admit(ctx, graphs)
+	src, err := config.admit(ctx, graphs, true)
 	if err != nil {
 		return nil, err
 	}
@@ -232,8 +232,9 @@ func Sets(ctx context.Context, graphs *graph.Collection, config Config, k int) (
 	})
 }
 
-// admit refuses, before any set is listed, graphs whose sets cannot fit.
-func (c *Config) admit(ctx context.Context, graphs *graph.Collection) (*graph.Source, error) {
+// admit refuses, before any set is listed, graphs whose sets cannot fit: one
+// at a time, or with keep all together.
+func (c *Config) admit(ctx context.Context, graphs *graph.Collection, keep bool) (*graph.Source, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
@@ -259,8 +260,8 @@ func (c *Config) admit(ctx context.Context, graphs *graph.Collection) (*graph.So
 	for _, bytes := range held {
 		total += bytes
 	}
-	if _, err := run.Admit(ctx, scratch, setsAdvice); err != nil {
-		return nil, err
+	if _, err := run.Admit(ctx, scratch, setsAdvice); err != nil || !keep {
+		return src, err
 	}
 	return src, run.Reserve(ctx, total, "holding the sets of all graphs", setsAdvice)
 }

@@ -23,7 +23,7 @@ import (
 // with the least validation loss or, without validation, of the last epoch.
 // The seed fixes the result, whatever the number of threads.
 func Train(ctx context.Context, graphs *graph.Collection, targets Targets, config Config) (*Model, error) {
-	src, err := config.admit(ctx, withEdgeData(graphs))
+	src, err := config.admit(ctx, withEdgeData(graphs), true)
 	if err == nil {
 		err = targets.check(src.Len())
 	}
@@ -87,11 +87,13 @@ func (m *Model) collectTypes(examples []*example, train []int) {
 		types := slices.SortedFunc(maps.Keys(graphs), func(a, b uint64) int { return cmp.Or(graphs[b]-graphs[a], cmp.Compare(a, b)) })
 		m.Types = append(m.Types, types)
 	}
-	m.MeanSets = make([]float64, len(m.Orders))
-	for _, i := range train {
-		for order, l := range examples[i].levels {
-			m.MeanSets[order] += float64(l.len()) / float64(len(train))
+	for order := range m.Orders {
+		var sets, neighbors float64
+		for _, i := range train {
+			l := &examples[i].levels[order]
+			sets, neighbors = sets+float64(l.len()), neighbors+float64(len(l.local.Index))
 		}
+		m.MeanSets, m.MeanNeighbors = append(m.MeanSets, sets/float64(len(train))), append(m.MeanNeighbors, neighbors/max(1, sets))
 	}
 	known := m.tables()
 	for _, x := range examples {

@@ -85,7 +85,7 @@ func TestProductsAgreeWithThePlainSum(t *testing.T) {
 					fill := func(rows []color.Counts) *Store {
 						s := NewStore(ctx, len(rows), c.join)
 						graphtest.Check(t, run.Each(ctx, len(rows), func() func(int) error {
-							w := s.Writer(ctx)
+							w := s.Writer()
 							return func(i int) error {
 								s.Scale[i] = 1
 								if err := w.Begin(i); err != nil {

@@ -79,7 +79,8 @@ type Store struct {
 	mu       sync.Mutex
 	writers  []*Writer
 	blocks   []*block
-	resident float64 // bytes
+	wide     run.Ledger // these values are never spilled
+	resident float64    // bytes
 	file     *os.File
 	spilled  int64
 }
@@ -94,6 +95,7 @@ func NewStore(ctx context.Context, rows int, join Join, cuts ...int) *Store {
 	for range cuts {
 		s.self = append(s.self, make([]float64, rows))
 	}
+	s.wide = run.NewLedger(ctx, 1, "holding the features", "take fewer graphs at a time, or fewer steps")
 	s.available = sync.OnceValue(func() float64 { return run.Available(ctx) })
 	return s
 }
@@ -118,7 +120,6 @@ func (s *Store) Close() {
 
 // Writer adds counts to a store. It serves one goroutine.
 type Writer struct {
-	ctx            context.Context
 	store          *Store
 	first, row     int
 	sequence       int
@@ -129,10 +130,10 @@ type Writer struct {
 }
 
 // Writer returns a new writer.
-func (s *Store) Writer(ctx context.Context) *Writer {
+func (s *Store) Writer() *Writer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.writers = append(s.writers, &Writer{ctx: ctx, store: s, row: -1})
+	s.writers = append(s.writers, &Writer{store: s, row: -1})
 	return s.writers[len(s.writers)-1]
 }
 
@@ -189,7 +190,7 @@ func (w *Writer) flush() error {
 		return nil
 	}
 	b := &block{first: w.first, sequence: w.sequence, wide: slices.Clone(w.wide)}
-	spill, err := w.store.admit(w.ctx, b, len(w.buffer))
+	spill, err := w.store.admit(b, len(w.buffer))
 	if err != nil {
 		return err
 	}
@@ -222,16 +223,12 @@ func (w *Writer) flush() error {
 }
 
 // admit lists a block of n records, and reports whether they go to the file.
-func (s *Store) admit(ctx context.Context, b *block, n int) (spill bool, err error) {
+func (s *Store) admit(b *block, n int) (spill bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.blocks = append(s.blocks, b)
-	before := s.resident
-	s.resident += 8 * float64(len(b.wide))
-	if math.Floor(before/run.Small) < math.Floor(s.resident/run.Small) { // these cannot be spilled
-		if err := run.Reserve(ctx, s.resident, "holding the features", "take fewer graphs at a time, or fewer steps"); err != nil {
-			return false, err
-		}
+	if err := s.wide.Add(8 * len(b.wide)); err != nil {
+		return false, err
 	}
 	if s.fits(s.resident + float64(n*recordBytes)) {
 		s.resident += float64(n * recordBytes)

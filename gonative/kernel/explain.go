@@ -34,7 +34,7 @@ func (k *Kernel) Shares(ctx context.Context, graphs *graph.Collection, columns C
 	}
 	shares := make([]float64, int(size))
 	return shares, j.each("explaining", func() func(int, *graph.Graph) error {
-		v := k.newVector()
+		v := k.newVector(ctx)
 		var (
 			table  color.Table
 			counts []float64

@@ -102,7 +102,7 @@ func (k *Kernel) count(j *job, cuts ...int) (*gram.Store, error) {
 	m, join, folding := k.joined()
 	store := gram.NewStore(j.ctx, j.Len(), join, cuts...)
 	err := j.each("counting", func() func(int, *graph.Graph) error {
-		w, count := store.Writer(j.ctx), m.Counter()
+		w, count := store.Writer(), m.Counter()
 		t := feature.Tally{Folding: folding, Emit: w.Add}
 		return func(i int, g *graph.Graph) error {
 			if err := w.Begin(i); err != nil {

@@ -3,7 +3,6 @@ package kernel
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"lemango/gonative/feature"
 	"lemango/gonative/gram"
@@ -42,18 +41,14 @@ func (k *Kernel) summarizer(ctx context.Context) func(*graph.Graph) (feature.Sum
 func (k *Kernel) summarize(j *job) (*summaries, error) {
 	s := &summaries{method: k.Map.(feature.Pairwise), graphs: make([]feature.Summary, j.Len())}
 	self := make([]float64, j.Len())
-	var held atomic.Int64
+	held := run.NewLedger(j.ctx, 1, "holding the graphs for comparison", "take fewer at a time, or use Nystroem")
 	err := j.each("preparing", func() func(int, *graph.Graph) error {
 		summarize := k.summarizer(j.ctx)
 		return func(i int, g *graph.Graph) (err error) {
 			if s.graphs[i], self[i], err = summarize(g); err != nil {
 				return err
 			}
-			bytes := int64(s.graphs[i].Bytes())
-			if now := held.Add(bytes); now/run.Small > (now-bytes)/run.Small {
-				return run.Reserve(j.ctx, float64(now), "holding the graphs for comparison", "take fewer at a time, or use Nystroem")
-			}
-			return nil
+			return held.Add(s.graphs[i].Bytes())
 		}
 	})
 	if err == nil {

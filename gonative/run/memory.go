@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -111,4 +112,25 @@ func Resize[T any](s *[]T, n int) []T {
 func Zeros[T any](s *[]T, n int) []T {
 	clear(Resize(s, n))
 	return *s
+}
+
+// Ledger follows a result that grows while threads collect it. Its copies share one total.
+type Ledger struct {
+	ctx          context.Context
+	what, advice string
+	headroom     float64
+	held         *atomic.Int64
+}
+
+// NewLedger returns a ledger that refuses to go on unless headroom times what it holds is still available.
+func NewLedger(ctx context.Context, headroom float64, what, advice string) Ledger {
+	return Ledger{ctx, what, advice, headroom, &atomic.Int64{}}
+}
+
+// Add records more bytes, and calls [Reserve] now and then.
+func (l Ledger) Add(bytes int) error {
+	if now := l.held.Add(int64(bytes)); now/Small > (now-int64(bytes))/Small {
+		return Reserve(l.ctx, l.headroom*float64(now), l.what, l.advice)
+	}
+	return nil
 }

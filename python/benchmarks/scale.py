@@ -61,7 +61,7 @@ def libsvm_fold(matrices: list[np.ndarray], y: np.ndarray, inner: np.ndarray) ->
 def svm() -> None:
     """Time one repetition of ``evaluate`` against the same folds and grid with scikit-learn's SVC."""
     heading("Nested cross-validation", *COLUMNS, "Our accuracy", "Its accuracy")
-    for name in ("PROTEINS", "NCI1"):
+    for name, n_folds in (("PROTEINS", 10), ("NCI1", 2)):  # all ten would take libsvm a quarter of an hour
         X, y = dataset(name)
         ours = lm.evaluate(lm.WeisfeilerLeman(), X, y, {"n_iter": range(6)}, 1, n_jobs=1, progress=False)
         matrices, random = (
@@ -69,11 +69,18 @@ def svm() -> None:
             np.random.default_rng(0),
         )
         outer, scores, theirs = deal_folds(y, 10, random), [], 0.0
-        for fold in range(10):  # the draws of evaluate, in its order
+        for fold in range(n_folds):  # the draws of evaluate, in its order
             inner = np.full(len(y), -1)
             inner[outer != fold] = deal_folds(y[outer != fold], 10, random)
-            theirs += seconds(lambda: scores.append(libsvm_fold(matrices, y, inner)), runs=1)  # noqa: B023
-        row(name, ours.seconds, theirs, theirs / ours.seconds, f"{ours.mean:.2%}", f"{np.mean(scores):.2%}")
+            theirs += 10 / n_folds * seconds(lambda: scores.append(libsvm_fold(matrices, y, inner)), runs=1)  # noqa: B023
+        row(
+            name,
+            ours.seconds,
+            theirs,
+            theirs / ours.seconds,
+            f"{ours.scores[0, :n_folds].mean():.2%}",
+            f"{np.mean(scores):.2%}",
+        )
 
 
 def conversion() -> None:

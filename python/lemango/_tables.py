@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +60,8 @@ def _targets(values: Any, name: str, path: Path, decimal: str) -> np.ndarray:
     bad = ~np.isfinite(numbers) if numeric else (values == "") | values.str.contains("\ufffd")
     if bad.any():
         line, value = bad.idxmax(), values[bad].iloc[0]
-        advice = (
-            "fill or remove it" if not value else "check --decimal" if numeric else "save the file as UTF-8"
-        )
+        advice = "check --decimal" if re.fullmatch(_NUMBER, value) else "correct or remove the row"
+        advice = "save the file as UTF-8" if "\ufffd" in value else advice
         raise ValueError(
             f"{path}, line {line}: {name} is {value!r}, which is no {'number' if numeric else 'class'}; {advice}"
         )
@@ -77,6 +77,8 @@ def read_molecules(
     table.index += above + 1
     names, table = [name.strip() for name in table.iloc[0]], table[1:]
     table = table[table.apply(lambda column: column.str.strip() != "").any(axis=1)]
+    if table.empty:
+        raise ValueError(f"{path} has no rows below its header")
     texts = _column(table, names, smiles, path)
     columns = [_targets(_column(table, names, name, path), name, path, decimal) for name in targets]
     graphs = Graphs.from_smiles(texts, "empty")

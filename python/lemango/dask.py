@@ -45,7 +45,7 @@ def kernel_matrix(kernel: Kernel, X: Any, Y: Any = None, block_size: int = 2048)
     """
     if not isinstance(kernel, Kernel):
         raise ValueError(f"kernel must be a lemango kernel such as WeisfeilerLeman(), not {kernel!r}")
-    size, fitted = count("block_size", block_size), clone(kernel).set_params(progress=False).fit(X)
+    size, fitted = count("block_size", block_size), clone(kernel).set_params(progress=False)._learn(X)
     new = fitted.graphs_ if Y is None else fitted._new_graphs(Y)
     fitted._call("check", fitted.description_, new)
     if not len(new):
@@ -74,7 +74,7 @@ def _read(partition: Any) -> Graphs:
 
 def _survey(kernel: Kernel, graphs: Graphs) -> tuple[int, Kernel | None]:
     """Return a partition's size and, if it has graphs, the kernel as fitted on it alone."""
-    return len(graphs), clone(kernel).fit(graphs)._over(Graphs.concatenate([])) if len(graphs) else None
+    return len(graphs), clone(kernel)._learn(graphs)._over(Graphs.concatenate([])) if len(graphs) else None
 
 
 def _fit_all(kernel: Kernel, *parts: Graphs) -> Kernel | None:

@@ -51,7 +51,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator
     def fit(self, X: Any, y: Any = None) -> Nystroem:
         """Fit the kernel on all of ``X``, and draw the landmarks."""
         wanted, drawn = count("n_components", self.n_components), seed(self.random_state)
-        kernel = self._inner_kernel()._seeded(drawn).fit(X)
+        kernel = self._inner_kernel()._seeded(drawn)._learn(X)
         n = min(wanted, len(kernel.graphs_))
         _native.reserve(8 * 4 * n * n, f"Nystroem with {n} components", "lower n_components")
         indices = np.sort(np.random.default_rng(drawn).choice(len(kernel.graphs_), n, replace=False))

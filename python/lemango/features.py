@@ -85,7 +85,7 @@ class FeatureMap(TransformerMixin, GraphEstimator):
 
     def fit(self, X: Any, y: Any = None) -> FeatureMap:
         """Fit the kernel and, without ``n_features``, list the colours of ``X``."""
-        kernel = clone(self._inner_kernel()).fit(X)
+        kernel = clone(self._inner_kernel())._learn(X)
         return self._fit_like(kernel, kernel.graphs_)
 
     def partial_fit(self, X: Any, y: Any = None) -> FeatureMap:
@@ -102,7 +102,7 @@ class FeatureMap(TransformerMixin, GraphEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_matrix:
         """Fit, and return the features of ``X``."""
-        kernel = clone(self._inner_kernel()).fit(X)
+        kernel = clone(self._inner_kernel())._learn(X)
         return self._fit_like(kernel, kernel.graphs_).transform(kernel.graphs_)
 
     def transform(self, X: Any) -> scipy.sparse.csr_matrix:

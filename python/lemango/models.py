@@ -102,7 +102,9 @@ class KernelSVC(ClassifierMixin, _KernelModel):
             graphs, drawn, lambda k, matrix: solve_svm(k, matrix, numbers, [folds], Cs, weights)
         )
         support, places = np.unique(best.model["support"], return_inverse=True)
-        self.kernel_ = point.kernel._over(graphs[support])
+        kernel = point.kernel._over(graphs[support])
+        kernel._index()  # now, so that the first prediction is as quick as the rest
+        self.kernel_ = kernel
         self.machines_ = best.model | {"support": places.astype(np.int32)}
         self.classes_, self.support_, self.reading_ = classes, support, reading
         self.best_params_ = point.params | {"C": best.regularization}
@@ -210,6 +212,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, _KernelModel):
             graphs, drawn, lambda _, matrix: solve_ridge(matrix, targets, [folds], alphas)
         )
         dual, mean = best.model
+        point.kernel._index()
         self.kernel_, self.reading_ = point.kernel, reading
         self.dual_coef_, self.intercept_ = dual.reshape(y.shape), mean if y.ndim == 2 else float(mean[0])
         self.best_params_, self.best_score_ = point.params | {"alpha": best.regularization}, best.score

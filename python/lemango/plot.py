@@ -111,7 +111,7 @@ def filtration(graph: Any, kernel: FiltrationKernel, vertex: int = 0, n_iter: in
     kernel that is not fitted learns from this graph. ``ax`` has an axes per level, and one more.
     """
     graphs = _single(graph)
-    kernel = kernel if hasattr(kernel, "description_") else clone(kernel).fit(graphs)
+    kernel = kernel if hasattr(kernel, "description_") else clone(kernel)._learn(graphs)
     first = kernel._call("levels", kernel.description_, graphs)
     names = [f"{'≤' if kernel.ascending else '≥'} {a:g}" for a in kernel.thresholds_[:-1]] + ["all"]
     if len(names) > 12:
@@ -178,17 +178,16 @@ def accuracy_vs_time(
     results: Mapping[Any, Evaluation], seconds: Mapping[Any, float] | None = None, ax: Any = None
 ) -> Any:
     """Draw named results of ``evaluate`` against the time they took, or against ``seconds`` by name."""
-    ax = _axes(ax)
+    ax, points = _axes(ax), []
     for name, result in results.items():
         time, scale = (
             result.seconds if seconds is None else seconds[name],
             100 if result.task == "classification" else 1,
         )
-        ax.errorbar(time, scale * result.mean, scale * result.std, fmt="o", capsize=3)
-        ax.annotate(_text(name), (time, scale * result.mean), (6, 4), textcoords="offset points")
+        points.append(ax.errorbar(time, scale * result.mean, scale * result.std, fmt="o", capsize=3))
         ax.set_ylabel("accuracy, %" if scale == 100 else "mean absolute error")
     ax.set(xscale="log", xlabel="seconds")
-    ax.margins(0.25, 0.12)
+    ax.legend(points, [_text(name) for name in results], fontsize="small")
     return ax
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import http.server
+import re
 import threading
 import zipfile
 
@@ -55,6 +56,7 @@ def test_a_clean_file(tmp_path):
         lambda text: text.replace(", ", "\t").encode(),
         lambda text: text.replace(", ", "  ").encode(),
         lambda text: text.replace(", ", ";").encode(),
+        lambda text: re.sub(r"[^,\s]+", r'"\g<0>"', text).encode(),
         lambda text: ("\n" + text).replace("\n1\n", "\n+1.0\n").encode(),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import weakref
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -20,7 +21,7 @@ NodeLabels = bool | Literal["degree"]
 Description = dict[str, Any]
 
 _indexes: weakref.WeakKeyDictionary[Kernel, tuple[Description, _native.Handle]] = weakref.WeakKeyDictionary()
-"""Go's index of a kernel's fitted graphs, built by its first ``transform`` and never pickled."""
+"""Go's index of a kernel's fitted graphs, built by ``fit`` or on first use, and never pickled."""
 
 
 class Kernel(TransformerMixin, GraphEstimator):
@@ -104,10 +105,29 @@ class Kernel(TransformerMixin, GraphEstimator):
         out = np.empty((copies, n, n))
         return out, self._call("matrices", description, graphs, rounds=rounds, out=out)
 
-    def fit(self, X: Any, y: Any = None) -> Kernel:
-        """Remember the graphs ``X``, and learn from them what the kernel needs."""
+    def _learn(self, X: Any) -> Kernel:
+        """Fit without an index, for callers that will not ``transform`` against these graphs."""
         graphs, reading = self._training_graphs(X)
         return self._remember(self._call("fit", self._describe(), graphs)["description"], graphs, reading)
+
+    def _index(self) -> _native.Handle:
+        description = self.description_
+        indexed, index = _indexes.get(self, (None, None))
+        if index is None or indexed is not description:
+            index = _native.Handle()
+            self._call("index", description, self.graphs_, index=index.number)
+            _indexes[self] = description, index
+        return index
+
+    def fit(self, X: Any, y: Any = None) -> Kernel:
+        """Remember the graphs ``X``, learn from them what the kernel needs, and do their share of the work."""
+        fitted = copy.copy(self)._learn(X)
+        index = fitted._index()
+        _indexes[self._remember(fitted.description_, fitted.graphs_, fitted.reading_)] = (
+            fitted.description_,
+            index,
+        )
+        return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit, and return the kernel matrix of ``X`` with itself."""
@@ -119,15 +139,9 @@ class Kernel(TransformerMixin, GraphEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Return the kernel matrix of the graphs ``X`` (rows) by those of ``fit``."""
         graphs = self._new_graphs(X)
-        description, fitted = self.description_, self.graphs_
-        _native.reserve_matrix(len(graphs), len(fitted))
-        indexed, index = _indexes.get(self) or (None, _native.Handle())
-        if indexed is not description:
-            index = _native.Handle()
-            self._call("index", description, fitted, index=index.number)
-            _indexes[self] = description, index
-        out = np.empty((len(graphs), len(fitted)))
-        self._call("cross", description, graphs, index=index.number, out=out)
+        _native.reserve_matrix(len(graphs), len(self.graphs_))
+        index, out = self._index(), np.empty((len(graphs), len(self.graphs_)))
+        self._call("cross", self.description_, graphs, index=index.number, out=out)
         return out
 
     def diag(self, X: Any) -> np.ndarray:
