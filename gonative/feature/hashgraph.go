@@ -30,7 +30,7 @@ type HashGraph struct {
 	Width   float64 `json:"width"`
 	// Independent draws a function for each vertex and edge (Definition 3.2.3).
 	Independent bool `json:"independent"`
-	// Separate runs Base on the labels and on the hashes apart, and adds the two (§3.2.5).
+	// Separate runs Base on the labels and on the hashes apart, and adds the two.
 	Separate bool   `json:"separate"`
 	Seed     uint64 `json:"random_state"`
 

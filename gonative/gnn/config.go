@@ -65,17 +65,16 @@ type Config struct {
 func Defaults() Config {
 	return Config{
 		Orders: []int{1, 2, 3}, Width: 64, Layers: 3, SetLayers: 2,
-		Neighbors: "local", Hierarchy: "vertices", Sets: "auto", Aggregation: "mean", Pooling: "mean", Dropout: 0.5,
+		Neighbors: "local", Hierarchy: "vertices", Sets: "auto", Aggregation: "mean", Pooling: "scaled", Dropout: 0.5,
 		Loss: "absolute", Epochs: 100, BatchSize: 32, Rate: 0.001, Decay: 0.7, Patience: 5, MinRate: 1e-5, Validation: 0.1,
 		Average: true, EdgeLabels: true,
 	}
 }
 
-// RegressionDefaults returns the 1-2-3-GNN for regression, where dropout does
-// harm and many targets grow with a graph's size.
+// RegressionDefaults returns the 1-2-3-GNN for regression, which has no dropout.
 func RegressionDefaults() Config {
 	c := Defaults()
-	c.Dropout, c.Pooling = 0, "scaled"
+	c.Dropout = 0
 	return c
 }
 

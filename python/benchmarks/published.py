@@ -44,6 +44,7 @@ TARGETS = ["μ", "α", "HOMO", "LUMO", "gap", "⟨R²⟩", "ZPVE", "U₀", "U", 
 
 def _attribute_rows(accuracy: bool) -> list[Row]:
     h = 3 if accuracy else 5
+    hashed_wl = "67.6 73.6 76.7 98.8 96.8", "32.1 497.7 82.4 22.5 168.0"
     methods: list[tuple[str, Any, dict[str, Any], str, str]] = [
         ("WL", lm.WeisfeilerLeman(h), ROUNDS_4, "54.0 73.5 75.0 98.6 53.6", "1.3 25.1 4.1 0.7 1.0"),
         ("SP", lm.ShortestPath(), {}, "42.9 69.5 75.7 83.3 53.8", "1.5 22.9 5.9 3.3 3.7"),
@@ -54,12 +55,12 @@ def _attribute_rows(accuracy: bool) -> list[Row]:
             "71.3 70.1 77.5 96.5 94.3",
             "43.3 197.8 107.1 80.6 714.4",
         ),
+        ("HGK-WL", lm.HashGraphKernel(lm.WeisfeilerLeman(h)), BASE_ROUNDS_4, *hashed_wl),
         (
-            "HGK-WL",
+            "HGK-WL, `separate=True`",
             lm.HashGraphKernel(lm.WeisfeilerLeman(h), separate=True),
             BASE_ROUNDS_4,
-            "67.6 73.6 76.7 98.8 96.8",
-            "32.1 497.7 82.4 22.5 168.0",
+            *hashed_wl,
         ),
         ("GraphHopper", lm.GraphHopper(), {}, "68.8 68.5 72.3 85.1 73.2", "365.8 16329 3396.2 275.3 348.2"),
         (

@@ -57,8 +57,8 @@ class KGNN(TransformerMixin, GraphEstimator):
     aggregation
         ``"mean"`` or ``"sum"``, over a set's neighbours and members. Vertices always sum.
     pooling
-        ``"mean"`` (the classifier's default) or ``"sum"`` over a graph's sets, or ``"scaled"`` (the
-        regressor's): the sum divided by the training graphs' mean number of sets.
+        ``"mean"`` or ``"sum"`` over a graph's sets, or ``"scaled"``: the sum divided by the training
+        graphs' mean number of sets, which shows a graph's size at the magnitude of a mean.
     dropout
         The share of the head's first layer that is dropped in training.
     learning_rate, decay, patience, min_learning_rate
@@ -155,7 +155,7 @@ class KGNNClassifier(ClassifierMixin, KGNN):
         sets: str = "auto",
         max_sets: int | None = None,
         aggregation: str = "mean",
-        pooling: str = "mean",
+        pooling: str = "scaled",
         dropout: float = 0.5,
         learning_rate: float = 0.001,
         decay: float = 0.7,

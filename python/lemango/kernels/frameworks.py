@@ -65,7 +65,7 @@ class HashGraphKernel(Kernel):
     independent
         Whether each vertex and edge draws its own function (Definition 3.2.3). Needs ``"binning"``.
     separate
-        Whether to run the base on the labels and on the hashes apart, and add the two (§3.2.5).
+        Whether to run the base on the labels and on the hashes apart, and add the two.
     random_state
         Fixes the hash functions.
 
