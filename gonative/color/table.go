@@ -88,9 +88,19 @@ func (t *Table) insert(keys []uint64, ids []int32) {
 
 // ID returns the number of key, adding it if it is new.
 func (t *Table) ID(key uint64) int {
-	keys, ids := [1]uint64{key}, [1]int32{}
-	t.Number(keys[:], ids[:])
-	return int(ids[0])
+	if len(t.Keys)+1 >= cap(t.Keys) || 2*len(t.Keys)+2 >= len(t.slots) {
+		t.Expect(16)
+	}
+	mask := uint64(len(t.slots) - 1)
+	for s := key >> 8 & mask; ; s = (s + 1) & mask {
+		if t.slots[s] == 0 {
+			t.Keys = append(t.Keys, key)
+			t.slots[s] = int32(len(t.Keys))
+		}
+		if id := int(t.slots[s]) - 1; t.Keys[id] == key {
+			return id
+		}
+	}
 }
 
 // Find returns the number of key, or -1 if the table lacks it.

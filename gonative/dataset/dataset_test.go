@@ -10,6 +10,7 @@ import (
 
 	"lemango/gonative/dataset"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/graphtest"
 	"lemango/gonative/run"
 )
 
@@ -84,4 +85,10 @@ func FuzzReadGraph6(f *testing.F) {
 		c, err := dataset.ReadGraph6(ctx, "text", strings.NewReader(text))
 		usable(ctx, t, c, err)
 	})
+}
+
+func BenchmarkLoadTU(b *testing.B) {
+	for b.Loop() {
+		graphtest.TU(b, "QM9_3D")
+	}
 }

@@ -3,81 +3,13 @@ package dataset
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strconv"
-	"unsafe"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"lemango/gonative/run"
 )
-
-// eachLine calls visit with the number and the trimmed text of each line that
-// is not blank. Lines end in LF, CRLF or CR, and a byte-order mark is obeyed.
-// An error names the file and the line.
-func eachLine(ctx context.Context, name string, r io.Reader, visit func(number int, line []byte) error) error {
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	buffer, number, afterCR := make([]byte, 0, 1<<16), 0, false
-	for done := false; !done; {
-		if len(buffer) == cap(buffer) {
-			what := fmt.Sprintf("%s, line %d,", name, number+1)
-			if err := run.Reserve(ctx, 16*float64(len(buffer)), what, "is this the right file?"); err != nil {
-				return err
-			}
-			buffer = append(make([]byte, 0, 2*len(buffer)), buffer...)
-		}
-		old := len(buffer)
-		n, err := r.Read(buffer[old:cap(buffer)])
-		if buffer, done = buffer[:old+n], errors.Is(err, io.EOF); done {
-			buffer = append(buffer, '\n')
-		} else if err != nil {
-			return fmt.Errorf("%s is damaged near line %d: %w", name, number+1, err)
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		start := 0
-		for i := old; i < len(buffer); i++ {
-			c := buffer[i]
-			if c > '\r' || c != '\n' && c != '\r' {
-				continue
-			}
-			line := buffer[start:i]
-			if c == '\r' || !afterCR || len(line) > 0 {
-				number++
-			}
-			start, afterCR = i+1, c == '\r'
-			if line = bytes.TrimSpace(line); len(line) > 0 {
-				if err := visit(number, line); err != nil {
-					return fmt.Errorf("%s, line %d: %w", name, number, err)
-				}
-			}
-		}
-		if start > 0 {
-			buffer = buffer[:copy(buffer, buffer[start:])]
-		}
-	}
-	return nil
-}
-
-// grow makes room for one more item, if memory allows.
-func grow[T any](ctx context.Context, s *[]T) error {
-	if len(*s) < cap(*s) {
-		return nil
-	}
-	var item T
-	room := max(64, 2*len(*s))
-	// The items are copied once more, when they are packed.
-	if err := run.Reserve(ctx, 2*float64(room)*float64(unsafe.Sizeof(item)), "reading it", "split the data"); err != nil {
-		return err
-	}
-	*s = append(make([]T, 0, room), *s...)
-	return nil
-}
 
 // table is a file of numbers with as many on each line.
 type table[T int64 | float64] struct {
@@ -108,37 +40,26 @@ func (t *table[T]) expect(n int, things, source string) error {
 	return t.errorf(min(t.rows, n), "the file has %d rows, but %s has %d %s", t.rows, source, n, things)
 }
 
-// readTable reads lines of numbers that commas, semicolons or else white space separate.
-func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader, parse func([]byte) (T, error)) (*table[T], error) {
-	t, last := &table[T]{name: name}, 0
+// readTable reads lines of numbers from a file of so many bytes.
+func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader, size float64, parse func([]byte) (T, error)) (*table[T], error) {
+	t, last, read := &table[T]{name: name}, 0, 0
 	return t, eachLine(ctx, name, r, func(number int, line []byte) error {
-		before, separators := len(t.data), [2]byte{' ', '\t'}
-		if bytes.IndexByte(line, ';') >= 0 {
-			separators = [2]byte{';', ';'}
-		} else if bytes.IndexByte(line, ',') >= 0 {
-			separators = [2]byte{',', ','}
-		}
-		for len(line) > 0 {
-			end := 0
-			for end < len(line) && line[end] != separators[0] && line[end] != separators[1] {
-				end++
+		before := len(t.data)
+		if read += len(line) + 1; before+len(line) > cap(t.data) {
+			// Aim for the whole file, so as not to copy it again and again.
+			room := float64(2*before + len(line))
+			if read > 1<<16 {
+				room = max(1.25*float64(before), 1.1*float64(before)*size/float64(read)) + float64(len(line))
 			}
-			field := bytes.TrimSpace(line[:end])
-			line = line[min(end+1, len(line)):]
-			if len(field) == 0 && (separators[0] == ' ' || len(bytes.Trim(line, ",; \t")) == 0) {
-				continue
-			}
-			if n := len(field); n > 1 && field[0] == '"' && field[n-1] == '"' {
-				field = field[1 : n-1]
-			}
-			x, err := parse(field)
-			if err == nil {
-				err = grow(ctx, &t.data)
-			}
-			if err != nil {
+			if err := run.Reserve(ctx, 16*room, "reading it", "split the data"); err != nil {
 				return err
 			}
-			t.data = append(t.data, x)
+			t.data = append(run.Make[T](int(room))[:0], t.data...)
+		}
+		if !t.appendPlain(line) {
+			if err := t.appendAny(line, parse); err != nil {
+				return err
+			}
 		}
 		switch width := len(t.data) - before; {
 		case width == 0: // only separators, as spreadsheets write an empty row
@@ -157,6 +78,71 @@ func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader,
 		t.rows, last = t.rows+1, number
 		return nil
 	})
+}
+
+// appendPlain reads a line in the format's own spelling, such as "12, -0.5", in
+// one pass, and otherwise reports false. Up to 15 digits and their power of ten
+// are exact in a float64, so their quotient is correctly rounded.
+func (t *table[T]) appendPlain(line []byte) bool {
+	data := t.data
+	for i := 0; ; i++ {
+		for i < len(line) && line[i] == ' ' {
+			i++
+		}
+		negative := i < len(line) && line[i] == '-'
+		if negative {
+			i++
+		}
+		first, point, digits := i, -1, int64(0)
+		for ; i < len(line); i++ {
+			if d := line[i] - '0'; d <= 9 {
+				digits = 10*digits + int64(d)
+			} else if line[i] == '.' && point < 0 && i > first && T(1)/2 != 0 {
+				point = i
+			} else {
+				break
+			}
+		}
+		if i == first || i-first > 15 || i < len(line) && line[i] != ',' {
+			return false
+		}
+		x := T(digits)
+		if point >= 0 {
+			x /= T(math.Pow10(i - point - 1))
+		}
+		if negative {
+			x = -x
+		}
+		if data = append(data, x); i == len(line) {
+			t.data = data
+			return true
+		}
+	}
+}
+
+// appendAny reads numbers that semicolons, or else commas, or else white space separate.
+func (t *table[T]) appendAny(line []byte, parse func([]byte) (T, error)) error {
+	fields := bytes.FieldsSeq(line)
+	for _, separator := range [][]byte{{','}, {';'}} {
+		if bytes.Contains(line, separator) {
+			fields = bytes.SplitSeq(bytes.TrimRight(line, ",; \t"), separator)
+		}
+	}
+	if len(bytes.Trim(line, ",; \t")) == 0 {
+		return nil
+	}
+	for field := range fields {
+		field = bytes.TrimSpace(field)
+		if n := len(field); n > 1 && field[0] == '"' && field[n-1] == '"' {
+			field = field[1 : n-1]
+		}
+		x, err := parse(field)
+		if err != nil {
+			return err
+		}
+		t.data = append(t.data, x)
+	}
+	return nil
 }
 
 func parseReal(field []byte) (float64, error) {

@@ -181,10 +181,9 @@ func (f *tuFiles) joinRows(ctx context.Context, c *graph.Collection, nodes []int
 	same := func(a, b int32) bool {
 		return equalRows(f.edgeLabels, a, b) && equalRows(f.edgeAttributes, a, b) && equalRows(f.weights, a, b)
 	}
-	var (
-		sources []int32
-		joiner  rowJoiner
-	)
+	var joiner rowJoiner
+	sources := make([]int32, 0, len(rows)/2)
+	c.From, c.To = make([]int32, 0, cap(sources)), make([]int32, 0, cap(sources))
 	c.EdgeStart = append(make([]int64, 0, c.Len()+1), 0)
 	for i := range c.Len() {
 		joiner.reset()
@@ -253,7 +252,7 @@ func pick(t *table[float64], rows []int32) graph.Attributes {
 	if t == nil {
 		return graph.Attributes{}
 	}
-	data := make([]float64, 0, len(rows)*t.width)
+	data := run.Make[float64](len(rows) * t.width)[:0]
 	for _, row := range rows {
 		data = append(data, t.row(int(row))...)
 	}
@@ -280,9 +279,11 @@ func pickLabels(t *table[int64], rows []int32, values []graph.Label) (graph.Labe
 		for _, x := range numbers {
 			key = color.Mix(key ^ uint64(x))
 		}
-		if l.Codes[i] = int32(known.ID(key)); known.Len() > len(l.Values) {
-			l.Values = append(l.Values, labelOf(numbers))
+		code := known.Find(key)
+		if code < 0 {
+			code, l.Values = known.ID(key), append(l.Values, labelOf(numbers))
 		}
+		l.Codes[i] = int32(code)
 	}
 	return l, nil
 }

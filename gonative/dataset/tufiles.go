@@ -81,16 +81,16 @@ func readTUFiles(ctx context.Context, fsys fs.FS) (*tuFiles, error) {
 		return nil, err
 	}
 	f := &tuFiles{}
-	type reader func(name string, r io.Reader) error
+	type reader func(name string, r io.Reader, size float64) error
 	whole := func(t **table[int64]) reader {
-		return func(name string, r io.Reader) (err error) {
-			*t, err = readTable(ctx, name, r, parseWhole)
+		return func(name string, r io.Reader, size float64) (err error) {
+			*t, err = readTable(ctx, name, r, size, parseWhole)
 			return err
 		}
 	}
 	reals := func(t **table[float64]) reader {
-		return func(name string, r io.Reader) (err error) {
-			*t, err = readTable(ctx, name, r, parseReal)
+		return func(name string, r io.Reader, size float64) (err error) {
+			*t, err = readTable(ctx, name, r, size, parseReal)
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func readTUFiles(ctx context.Context, fsys fs.FS) (*tuFiles, error) {
 		{"edge_labels.txt", whole(&f.edgeLabels)},
 		{"graph_labels.txt", reals(&f.graphLabels)},
 		{"graph_attributes.txt", reals(&f.graphAttributes)},
-		{"extras.json", func(name string, r io.Reader) error {
+		{"extras.json", func(name string, r io.Reader, _ float64) error {
 			if err := json.NewDecoder(r).Decode(&f.extras); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -137,6 +137,6 @@ func readTUFiles(ctx context.Context, fsys fs.FS) (*tuFiles, error) {
 		}
 		defer file.Close()
 		defer stage.Add(sizes[i])
-		return parts[i].read(files[parts[i].suffix], file)
+		return parts[i].read(files[parts[i].suffix], file, sizes[i])
 	})
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import json
 import numbers
 import os
@@ -78,6 +79,9 @@ def matrix(reply: dict[str, Any]) -> np.ndarray | None:
     return reply["data"].reshape(-1, reply["width"]) if reply["width"] else None
 
 
+_type_name = functools.cache(str)  # NumPy takes microseconds over it
+
+
 def _decode(item: dict[str, Any]) -> Any:
     if "$array" not in item:
         return item
@@ -93,8 +97,8 @@ def call(operation: str, n_jobs: int | None = None, progress: Progress = False, 
     def encode(value: Any) -> Any:
         if not isinstance(value, np.ndarray):
             raise TypeError(f"{value!r} cannot be passed to Go")
-        borrowed.append(np.require(value, requirements=["C", "A"]))
-        return {"$array": str(value.dtype), "address": borrowed[-1].ctypes.data, "len": value.size}
+        borrowed.append(value if value.flags.c_contiguous and value.flags.aligned else value.copy())
+        return {"$array": _type_name(value.dtype), "address": borrowed[-1].ctypes.data, "len": value.size}
 
     text, handle = json.dumps(request, default=encode, allow_nan=False), bridge.Open()
     with Bar(progress) as bar:

@@ -18,6 +18,8 @@ from ._params import count
 from .graphs import Graphs
 from .kernels import Kernel
 
+_BATCH_SIZE = 20_000
+
 
 class Occurrence(NamedTuple):
     """A place where a feature is counted."""
@@ -108,10 +110,29 @@ class FeatureMap(TransformerMixin, GraphEstimator):
     def transform(self, X: Any) -> scipy.sparse.csr_matrix:
         """Return a CSR matrix with a row per graph."""
         graphs = self._new_graphs(X)
-        values, columns, start = self._call("features", graphs)
-        if start[-1] < 2**31:
-            start = start.astype(np.int32)
-        return scipy.sparse.csr_matrix((values, columns, start), shape=(len(graphs), self.n_features_out_))
+        # Batches let Go reuse its memory. The arrays are sized by the batches so far, and trimmed in place.
+        values, columns, start = np.empty(0), np.empty(0, np.int32), np.zeros(len(graphs) + 1, np.int64)
+        for rows, batch in self.kernel_._batches(graphs, _BATCH_SIZE):
+            new_values, new_columns, new_start = self._call("features", batch)
+            filled, done = start[rows.start], rows.start + len(batch)
+            start[rows.start : done + 1] = filled + new_start
+            if len(batch) == len(graphs):
+                values, columns = new_values, new_columns
+                break
+            if start[done] > len(values):
+                room = int(start[done] * min(1.1 * len(graphs) / done, 64))
+                _native.reserve(12 * room, "the features", "use transform_batches, or lemango.dask")
+                old, values, columns = (
+                    (values[:filled], columns[:filled]),
+                    np.empty(room),
+                    np.empty(room, np.int32),
+                )
+                values[:filled], columns[:filled] = old
+            values[filled : start[done]], columns[filled : start[done]] = new_values, new_columns
+        for array in (values, columns):
+            array.resize(start[-1], refcheck=False)
+        index = start.astype(np.int32) if start[-1] < 2**31 else start
+        return scipy.sparse.csr_matrix((values, columns, index), shape=(len(graphs), self.n_features_out_))
 
     def transform_batches(self, X: Any, batch_size: int = 10_000) -> Iterator[scipy.sparse.csr_matrix]:
         """Yield the features of ``batch_size`` graphs at a time; ``X`` may be a generator of any length."""

@@ -160,7 +160,9 @@ def test_a_seed_fixes_an_evaluation():
     assert (first.folds != other.folds).any()
 
 
-def test_feature_maps():
+@pytest.mark.parametrize("batch_size", [7, 1000])
+def test_feature_maps(batch_size, monkeypatch):
+    monkeypatch.setattr("lemango.features._BATCH_SIZE", batch_size)
     features = lm.FeatureMap().fit(X[:20])
     F = features.transform(X)
     assert_allclose((F @ F[:20].T).toarray(), lm.WeisfeilerLeman().fit(X[:20]).transform(X))

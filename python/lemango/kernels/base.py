@@ -14,7 +14,7 @@ from .. import _native
 from .._convert import Reading, as_graphs
 from .._estimator import GraphEstimator
 from .._params import plain, seed
-from .._progress import Progress
+from .._progress import Bar, Progress
 from ..graphs import Graphs
 
 NodeLabels = bool | Literal["degree"]
@@ -87,14 +87,29 @@ class Kernel(TransformerMixin, GraphEstimator):
         ]
         return clone(self).set_params(**dict.fromkeys(unset, fallback))
 
+    def _batches(self, graphs: Graphs, size: int) -> Iterator[tuple[slice, Graphs]]:
+        """Yield so many graphs at a time, with their places."""
+        if len(graphs) <= size:
+            yield from [(slice(0, len(graphs)), graphs)] if len(graphs) else []
+            return
+        self._call("check", self.description_, graphs)  # so that an error names the graph among all of them
+        with Bar(self.progress) as bar:
+            for first in range(0, len(graphs), size):
+                bar.show("transforming", first / len(graphs))
+                yield slice(first, first + size), graphs[first : first + size]
+
     def _blocks(self, graphs: Graphs) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield ``transform(graphs)`` in blocks of rows, so that it is never held whole."""
-        size = max(1, 2**23 // max(1, len(self.graphs_)))
-        if len(graphs) > size:  # so that an error names the graph by its place in all of them
-            self._call("check", self.description_, graphs)
-        for first in range(0, len(graphs), size):
-            rows = slice(first, first + size)
-            yield rows, self.transform(graphs[rows])
+        for rows, batch in self._batches(graphs, max(1, 2**23 // max(1, len(self.graphs_)))):
+            yield rows, self._cross(batch)
+
+    def _cross(self, graphs: Graphs) -> np.ndarray:
+        _native.reserve_matrix(len(graphs), len(self.graphs_))
+        index, out = self._index(), np.empty((len(graphs), len(self.graphs_)))
+        _native.call(
+            "cross", self.n_jobs, self.progress, graphs=graphs._request(), index=index.number, out=out
+        )
+        return out
 
     def _matrices(
         self, description: Description, graphs: Graphs, rounds: list[int] | None = None
@@ -138,11 +153,7 @@ class Kernel(TransformerMixin, GraphEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Return the kernel matrix of the graphs ``X`` (rows) by those of ``fit``."""
-        graphs = self._new_graphs(X)
-        _native.reserve_matrix(len(graphs), len(self.graphs_))
-        index, out = self._index(), np.empty((len(graphs), len(self.graphs_)))
-        self._call("cross", self.description_, graphs, index=index.number, out=out)
-        return out
+        return self._cross(self._new_graphs(X))
 
     def diag(self, X: Any) -> np.ndarray:
         """Return k(G, G) for each graph. A kernel that is not fitted learns from ``X`` for this call."""
