@@ -72,11 +72,13 @@ func Admit(ctx context.Context, bytes []float64, advice string) (context.Context
 func size(bytes float64) string {
 	switch {
 	case math.IsInf(bytes, 0) || math.IsNaN(bytes):
-		return "more than 1e+299 GB"
+		return "an astronomical amount"
 	case bytes < 1e9:
 		return fmt.Sprintf("%.0f MB", bytes/1e6)
+	case bytes < 1e12:
+		return fmt.Sprintf("%.1f GB", bytes/1e9)
 	}
-	return fmt.Sprintf("%.4g GB", bytes/1e9)
+	return fmt.Sprintf("%.4g TB", bytes/1e12)
 }
 
 // Make is make([]T, n). It asks for huge pages for a large slice, whose page

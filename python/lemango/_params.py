@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-Seed = int | np.random.RandomState | None
+Seed = int | np.random.RandomState | np.random.Generator | None
 
 
 def plain(name: str, value: Any) -> Any:
@@ -46,6 +46,8 @@ def seed(random_state: Seed) -> int:
     """Return the integer that stands for a ``random_state``, drawing one if need be."""
     if random_state is None or isinstance(random_state, np.random.RandomState):
         return int(check_random_state(random_state).randint(2**31))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
     return count("random_state", random_state, 0)
 
 

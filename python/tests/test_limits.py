@@ -56,6 +56,7 @@ def test_ctrl_c_leaves_the_estimator_usable():
     run(
         """
         import signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
         X, y = lm.make_csl()
         for estimator, slow in [(lm.HigherOrderWL(), {"k": 3, "n_iter": 100_000}), (lm.KGNNClassifier(epochs=1), {"epochs": 10**6})]:
             before = estimator.fit(X, y).transform(X[:3])

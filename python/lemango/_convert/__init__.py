@@ -6,11 +6,8 @@ from typing import Any
 
 from ..graphs import Graphs
 from .arrays import from_adjacency
-from .igraph import from_igraph
 from .kinds import as_list, kind_of
-from .networkx import from_networkx
 from .pyg import from_pyg
-from .rdkit import from_rdkit, from_smiles
 
 Reading = dict[str, Any]
 """What a conversion decided from the data, by kind of input. An estimator keeps that of ``fit``."""
@@ -33,10 +30,10 @@ def convert(X: Any, reading: Reading | None = None) -> tuple[Graphs, Reading]:
         return graphs, {kind: decided}
     readers: dict[str, Any] = {
         "Graphs": lambda parts: Graphs.concatenate(as_list(parts, "Graphs")),
-        "networkx": from_networkx,
-        "igraph": from_igraph,
-        "RDKit": from_rdkit,
-        "SMILES": from_smiles,
+        "networkx": Graphs.from_networkx,
+        "igraph": Graphs.from_igraph,
+        "RDKit": Graphs.from_rdkit,
+        "SMILES": Graphs.from_smiles,
     }
     return readers[kind](items), {}
 

@@ -15,11 +15,11 @@ from .kinds import as_list
 
 def from_igraph(
     graphs: Iterable[Any],
-    label: Keys = "label",
-    attributes: Keys = "attributes",
-    edge_label: Keys = "label",
-    edge_attributes: Keys = "attributes",
-    weight: Keys = "weight",
+    label: Keys,
+    attributes: Keys,
+    edge_label: Keys,
+    edge_attributes: Keys,
+    weight: Keys,
 ) -> Graphs:
     """See ``Graphs.from_igraph``."""
     graphs = as_list(graphs, "igraph")

@@ -16,11 +16,11 @@ from .kinds import as_list
 
 def from_networkx(
     graphs: Iterable[Any],
-    label: Keys = "label",
-    attributes: Keys = "attributes",
-    edge_label: Keys = "label",
-    edge_attributes: Keys = "attributes",
-    weight: Keys = "weight",
+    label: Keys,
+    attributes: Keys,
+    edge_label: Keys,
+    edge_attributes: Keys,
+    weight: Keys,
 ) -> Graphs:
     """See ``Graphs.from_networkx``."""
     graphs = as_list(graphs, "networkx")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,26 +28,38 @@ class SetData(Data):
         return super().__inc__(key, value, *args, **kwargs)
 
 
-def _tensors(
-    items: Items, table: np.ndarray | None, i: int, rows: Any, labels: str, main: str
-) -> dict[str, Any]:
-    """Put the attributes under ``main``, or failing those the labels as numbers."""
-    own, tensors = items.of(i), dict[str, Any]()
-    if "labels" in own:
-        codes = items.columns["labels"][items.start[i] : items.start[i + 1]][rows]
-        tensors[main] = torch.tensor(codes[:, None].astype(np.int64) if table is None else table[codes])
-        tensors[labels] = [items.values[code] for code in codes] if table is None else tensors[main]
-    if "attributes" in own:
-        tensors[main] = torch.tensor(own["attributes"][rows])
-    if "weights" in own:
-        tensors["edge_weight"] = torch.tensor(own["weights"][rows])
-    return tensors
+def _exporter(items: Items, main: str, labels: str) -> Callable[[int, Any], dict[str, Any]]:
+    """Return a function from a graph and its rows to tensors: attributes under ``main``, or else labels."""
+    table, reals = items.integer_labels(), {}
+    for name in {"attributes", "weights"} & items.columns.keys():
+        with np.errstate(over="ignore"):
+            single = items.columns[name].astype(np.float32)
+        reals[name] = (
+            torch.float32 if np.array_equal(single, items.columns[name], equal_nan=True) else torch.float64
+        )
+
+    def export(i: int, rows: Any) -> dict[str, Any]:
+        own, tensors = items.of(i), dict[str, Any]()
+        if "labels" in own:
+            codes = items.columns["labels"][items.start[i] : items.start[i + 1]][rows]
+            tensors[main] = torch.tensor(codes[:, None].astype(np.int64) if table is None else table[codes])
+            tensors[labels] = [items.values[code] for code in codes] if table is None else tensors[main]
+        for name in reals.keys() & own.keys():
+            tensors[main if name == "attributes" else "edge_weight"] = torch.tensor(
+                own[name][rows], dtype=reals[name]
+            )
+        return tensors
+
+    return export
 
 
 def to_pyg(X: Graphs, orders: Sequence[int], y: Any, set_options: dict[str, Any]) -> list[Any]:
     """See ``Graphs.to_pyg``."""
     targets = None if y is None else torch.tensor(check_targets(y, len(X)))
-    node_table, edge_table = X._nodes.integer_labels(), X._edges.integer_labels()
+    node_tensors, edge_tensors = (
+        _exporter(X._nodes, "x", "node_labels"),
+        _exporter(X._edges, "edge_attr", "edge_labels"),
+    )
     graphs = []
     for i, n in enumerate(X.n_nodes.tolist()):
         edges = X._edges.of(i)
@@ -57,8 +69,8 @@ def to_pyg(X: Graphs, orders: Sequence[int], y: Any, set_options: dict[str, Any]
         data = SetData(
             num_nodes=n,
             edge_index=torch.tensor(np.hstack([ends, ends[::-1, back]])),
-            **_tensors(X._nodes, node_table, i, slice(None), "node_labels", "x"),
-            **_tensors(X._edges, edge_table, i, rows, "edge_labels", "edge_attr"),
+            **node_tensors(i, slice(None)),
+            **edge_tensors(i, rows),
         )
         if X._n_coordinates and data.x is not None and data.x.is_floating_point():
             data.x, data.pos = data.x[:, : -X._n_coordinates], data.x[:, -X._n_coordinates :]

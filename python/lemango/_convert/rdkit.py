@@ -42,9 +42,9 @@ def _parse(text: Any, chem: Any, options: Any) -> Any:
 
 def from_smiles(
     smiles: Iterable[str],
-    errors: str = "raise",
-    invariants: Sequence[str] = ("element",),
-    hydrogens: bool = False,
+    errors: str,
+    invariants: Sequence[str],
+    hydrogens: bool,
 ) -> Graphs:
     """See ``Graphs.from_smiles``."""
     chem, failed = extra("rdkit.Chem", "chem"), []
@@ -66,9 +66,9 @@ def from_smiles(
 
 def from_rdkit(
     molecules: Iterable[Any],
-    errors: str = "raise",
-    invariants: Sequence[str] = ("element",),
-    coordinates: bool = False,
+    errors: str,
+    invariants: Sequence[str],
+    coordinates: bool,
 ) -> Graphs:
     """See ``Graphs.from_rdkit``."""
     chem, failed = extra("rdkit.Chem", "chem"), []
