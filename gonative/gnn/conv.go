@@ -16,18 +16,6 @@ type conv struct {
 	mean        bool
 }
 
-// projection is one W of a layer.
-//
-// In a first layer, f(s) is the one-hot type of s beside its attributes, or
-// beside the pooled features of the lower order within s. As in the authors'
-// code, it enters the layer directly; §4.4.1 puts a dense layer between. The
-// product is then a row of a table plus a pooled product of the lower order,
-// which is far smaller, so first layers multiply nothing per set.
-type projection struct {
-	table tensor // types × width; only in a first layer
-	w     tensor // inputs × width
-}
-
 // convState is what a layer's backward pass needs of its forward pass.
 type convState struct {
 	x         simd.Matrix // the input: a row per set, or per set of the lower order
@@ -36,77 +24,71 @@ type convState struct {
 	message   messageState
 }
 
-// project adds f·W to y.
-func (p *pass) project(y simd.Matrix, w *projection, l *level, s *convState, mean bool) {
-	if w.table.rows > 0 {
-		p.lookup(y, w.table, l.types)
-	}
-	if !s.fromLower {
-		p.multiply(y, s.x, w.w)
-		return
-	}
-	top := p.top
-	lower := p.zeros(s.x.Rows, y.Cols)
-	p.multiply(lower, s.x, w.w)
-	simd.Gather(y, lower, l.below, 1, mean)
-	p.top = top
-}
+// blockRows is the number of sets that go through several steps together, so
+// that the activations of a large graph cross memory once and not once a step.
+const blockRows = 256
 
-func (p *pass) projectBack(dy, dx simd.Matrix, w *projection, l *level, s *convState, mean bool) {
-	if w.table.rows > 0 {
-		p.lookupBack(dy, w.table, l.types)
+func (l *level) blocks(yield func(lo, hi int) bool) {
+	for lo := 0; lo < l.len() && yield(lo, min(lo+blockRows, l.len())); {
+		lo += blockRows
 	}
-	top := p.top
-	if s.fromLower {
-		lower := p.zeros(s.x.Rows, dy.Cols)
-		simd.Spread(lower, dy, l.below, 1, mean)
-		dy = lower
-	}
-	p.multiplyBack(dy, s.x, dx, w.w)
-	p.top = top
 }
 
 // forward computes s.y from s.x.
 func (c *conv) forward(p *pass, x *example, l *level, s *convState) {
-	s.y = p.repeated(l.len(), c.bias.in(p.weights).Data)
-	p.project(s.y, &c.self, l, s, c.mean)
+	bias := c.bias.in(p.weights).Data
+	s.y = p.matrix(l.len(), len(bias))
 	if c.message != nil {
 		c.message.allocate(p, x, &s.message)
 	}
 	top := p.top
-	sent := p.zeros(l.len(), s.y.Cols)
-	p.project(sent, &c.local, l, s, c.mean)
+	self, sent := c.product(p, &c.self, l, s).begin(p), c.product(p, &c.local, l, s).begin(p).all(p)
 	if c.message != nil {
-		c.message.forward(p, x, s.y, sent, &s.message)
-	} else {
-		simd.Gather(s.y, sent, l.local, 1, c.mean)
+		c.message.forward(p, x, sent, &s.message)
 	}
+	var global simd.Matrix
 	if c.global != nil {
-		clear(sent.Data)
-		p.project(sent, c.global, l, s, c.mean)
-		addScaledRows(s.y, p.globalSums(l, sent), l.global)
+		global = p.globalSums(l, c.product(p, c.global, l, s).begin(p).all(p))
 	}
-	simd.ELU(s.y.Data)
+	for lo, hi := range l.blocks {
+		y := s.y.Slice(lo, hi)
+		fill(y, bias)
+		self.add(p, s.y, lo, hi)
+		if c.message != nil {
+			p.multiply(y, s.message.sums.Slice(lo, hi), c.message.out)
+		} else {
+			simd.Gather(y, sent, l.local.Slice(lo, hi), 1, c.mean)
+		}
+		if c.global != nil {
+			addScaledRows(y, global.Slice(lo, hi), l.global[lo:hi])
+		}
+		simd.ELU(y.Data)
+	}
 	p.top = top
 }
 
 // backward takes the gradient dy at s.y, which it overwrites, and adds to dx, if that has room.
 func (c *conv) backward(p *pass, x *example, l *level, s *convState, dy, dx simd.Matrix) {
-	simd.ELUBack(dy.Data, s.y.Data)
-	p.addRows(p.gradient.of(c.bias), dy, 1)
-	p.projectBack(dy, dx, &c.self, l, s, c.mean)
 	top := p.top
-	dSent := p.zeros(l.len(), dy.Cols)
+	self, dSent := c.product(p, &c.self, l, s), p.zeros(l.len(), dy.Cols)
+	for lo, hi := range l.blocks {
+		d := dy.Slice(lo, hi)
+		simd.ELUBack(d.Data, s.y.Slice(lo, hi).Data)
+		p.addRows(p.gradient.of(c.bias), d, 1)
+		self.addBack(p, dy, dx, lo, hi)
+		if c.message == nil {
+			simd.Spread(dSent, d, l.local.Slice(lo, hi), 1, c.mean)
+		}
+	}
+	self.endBack(p, dx)
 	if c.message != nil {
 		c.message.backward(p, x, dy, dSent, &s.message)
-	} else {
-		simd.Spread(dSent, dy, l.local, 1, c.mean)
 	}
-	p.projectBack(dSent, dx, &c.local, l, s, c.mean)
+	c.product(p, &c.local, l, s).allBack(p, dSent, dx)
 	if c.global != nil {
 		clear(dSent.Data)
 		addScaledRows(dSent, dy, l.global)
-		p.projectBack(p.globalSums(l, dSent), dx, c.global, l, s, c.mean) // being a neighbour is symmetric
+		c.product(p, c.global, l, s).allBack(p, p.globalSums(l, dSent), dx) // being a neighbour is symmetric
 	}
 	p.top = top
 }

@@ -29,12 +29,12 @@ func ExampleTrain() {
 	// Output: [1 0 0 1]
 }
 
-// sample returns graphs, among them an empty one, with or without data on their edges.
+// sample returns graphs, among them an empty one and one whose sets fill over a block, with or without data on their edges.
 func sample(t graphtest.Failer, edgeData bool) (*graph.Collection, Targets) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var graphs []graph.Input
-	for _, n := range []int{0, 2, 5, 6, 7} {
-		g := graphtest.Where(n, func(int, int) bool { return random.IntN(2) == 0 })
+	for _, n := range []int{0, 2, 5, 6, 13} {
+		g := graphtest.Where(n, func(int, int) bool { return random.IntN(n) < 3 })
 		for range n {
 			g.NodeLabels, g.NodeAttributes = append(g.NodeLabels, graph.Int(random.Int64N(2))), append(g.NodeAttributes, []float64{random.Float64()})
 		}
@@ -62,7 +62,8 @@ func trained(t testing.TB, options string, graphs *graph.Collection, targets Tar
 // checkSlopes compares each tensor's gradient with a central difference along it and along a random direction.
 func checkSlopes(t *testing.T, m *Model, weights, slope []float32, loss func() float64) {
 	t.Helper()
-	random := rand.New(rand.NewPCG(5, 6))
+	const h = 0.002
+	random, noiseFloor := rand.New(rand.NewPCG(5, 6)), 2e-7*max(1, loss())/h
 	for _, tensor := range m.Tensors() {
 		w, g := weights[tensor.Offset:][:tensor.Rows*tensor.Cols], slope[tensor.Offset:]
 		for _, noise := range []float64{0, 1} {
@@ -71,7 +72,6 @@ func checkSlopes(t *testing.T, m *Model, weights, slope []float32, loss func() f
 				direction[i] = float64(g[i]) + noise*random.NormFloat64() + 1e-20
 			}
 			floats.Scale(1/floats.Norm(direction, 2), direction)
-			const h = 0.02
 			var want, got float64
 			for _, sign := range []float64{1, -1} {
 				for i, d := range direction {
@@ -80,7 +80,7 @@ func checkSlopes(t *testing.T, m *Model, weights, slope []float32, loss func() f
 				}
 				want += sign * loss() / (2 * h)
 			}
-			if copy(w, saved); math.Abs(got-want) > 0.02*math.Abs(want)+1e-5 {
+			if copy(w, saved); math.Abs(got-want) > 0.01*math.Abs(want)+noiseFloor {
 				t.Errorf("%s: the slope is %g, and the difference %g", tensor.Name, got, want)
 			}
 		}

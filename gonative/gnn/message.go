@@ -31,15 +31,14 @@ func (p *pass) arcLists(x *example) (heads, arcs simd.Lists) {
 	return p.singles(local.Index), simd.Lists{Start: local.Start, Index: p.upTo(len(local.Index))}
 }
 
-// forward adds the term to y, given sent = f·W_local.
-func (m *message) forward(p *pass, x *example, y, sent simd.Matrix, s *messageState) {
+// forward computes the sums that W_out multiplies, given sent = f·W_local.
+func (m *message) forward(p *pass, x *example, sent simd.Matrix, s *messageState) {
 	heads, arcs := p.arcLists(x)
 	simd.Gather(s.hidden, sent, heads, 1, false)
 	p.lookup(s.hidden, m.table, x.arcs.types)
 	p.multiply(s.hidden, x.arcAttributes, m.w)
 	simd.ELU(s.hidden.Data)
 	simd.Gather(s.sums, s.hidden, arcs, 1, false)
-	p.multiply(y, s.sums, m.out)
 }
 
 func (m *message) backward(p *pass, x *example, dy, dSent simd.Matrix, s *messageState) {

@@ -91,12 +91,14 @@ func (p *pass) zeros(rows, cols int) simd.Matrix {
 // repeated returns a matrix whose every row is row.
 func (p *pass) repeated(rows int, row []float32) simd.Matrix {
 	m := p.matrix(rows, len(row))
-	if rows > 0 {
-		for filled := copy(m.Data, row); filled < len(m.Data); {
-			filled += copy(m.Data[filled:], m.Data[:min(filled, 16*len(row))])
-		}
-	}
+	fill(m, row)
 	return m
+}
+
+func fill(m simd.Matrix, row []float32) {
+	for filled := copy(m.Data, row); filled < len(m.Data); {
+		filled += copy(m.Data[filled:], m.Data[:min(filled, 16*len(row))])
+	}
 }
 
 // upTo returns 0, 1, …, n-1.

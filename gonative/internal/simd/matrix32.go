@@ -18,6 +18,9 @@ func (m Matrix) T() Matrix { return Matrix{m.Data, m.Cols, m.Rows, m.Across, m.D
 // Row returns row i of a matrix that [NewMatrix] made.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Down:][:m.Cols] }
 
+// Slice returns the rows lo to hi-1 of a matrix that [NewMatrix] made. That of the zero Matrix has no columns.
+func (m Matrix) Slice(lo, hi int) Matrix { return NewMatrix(m.Data[lo*m.Down:], hi-lo, m.Cols) }
+
 // check panics unless the view lies within its data.
 func (m Matrix) check() { _ = m.Data[(m.Rows-1)*m.Down+(m.Cols-1)*m.Across] }
 
@@ -52,6 +55,9 @@ type Lists struct{ Start, Index []int32 }
 
 // Len returns the number of lists.
 func (l Lists) Len() int { return max(0, len(l.Start)-1) }
+
+// Slice returns the lists lo to hi-1.
+func (l Lists) Slice(lo, hi int) Lists { return Lists{l.Start[lo : hi+1], l.Index} }
 
 // Of returns list i.
 func (l Lists) Of(i int) []int32 { return l.Index[l.Start[i]:l.Start[i+1]] }

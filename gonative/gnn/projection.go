@@ -1,0 +1,86 @@
+package gnn
+
+import "lemango/gonative/internal/simd"
+
+// projection is one W of a layer.
+//
+// In a first layer, f(s) is the one-hot type of s beside its attributes, or
+// beside the pooled features of the lower order within s. As in the authors'
+// code, it enters the layer directly; §4.4.1 puts a dense layer between. The
+// product is then a row of a table plus a pooled product of the lower order,
+// which is far smaller, so first layers multiply nothing per set.
+type projection struct {
+	table tensor // types × width; only in a first layer
+	w     tensor // inputs × width
+}
+
+// product is f·W for one projection, to be taken a block of sets at a time.
+type product struct {
+	*projection
+	level *level
+	state *convState
+	mean  bool
+	lower simd.Matrix // with fromLower: the lower order's product, or its gradient
+}
+
+func (c *conv) product(p *pass, w *projection, l *level, s *convState) product {
+	f := product{projection: w, level: l, state: s, mean: c.mean}
+	if s.fromLower {
+		f.lower = p.zeros(s.x.Rows, s.y.Cols)
+	}
+	return f
+}
+
+func (f product) begin(p *pass) product {
+	if f.state.fromLower {
+		p.multiply(f.lower, f.state.x, f.w)
+	}
+	return f
+}
+
+// add adds the rows lo to hi-1 to those of y.
+func (f *product) add(p *pass, y simd.Matrix, lo, hi int) {
+	if y = y.Slice(lo, hi); f.table.rows > 0 {
+		p.lookup(y, f.table, f.level.types[lo:hi])
+	}
+	if f.state.fromLower {
+		simd.Gather(y, f.lower, f.level.below.Slice(lo, hi), 1, f.mean)
+	} else {
+		p.multiply(y, f.state.x.Slice(lo, hi), f.w)
+	}
+}
+
+// addBack takes the gradient at those rows. After the last block, call endBack.
+func (f *product) addBack(p *pass, dy, dx simd.Matrix, lo, hi int) {
+	if dy = dy.Slice(lo, hi); f.table.rows > 0 {
+		p.lookupBack(dy, f.table, f.level.types[lo:hi])
+	}
+	if f.state.fromLower {
+		simd.Spread(f.lower, dy, f.level.below.Slice(lo, hi), 1, f.mean)
+	} else {
+		p.multiplyBack(dy, f.state.x.Slice(lo, hi), dx.Slice(lo, hi), f.w)
+	}
+}
+
+func (f *product) endBack(p *pass, dx simd.Matrix) {
+	if f.state.fromLower {
+		p.multiplyBack(f.lower, f.state.x, dx, f.w)
+	}
+}
+
+// all returns the whole product.
+func (f product) all(p *pass) simd.Matrix {
+	y := p.matrix(f.level.len(), f.state.y.Cols)
+	for lo, hi := range f.level.blocks {
+		clear(y.Slice(lo, hi).Data)
+		f.add(p, y, lo, hi)
+	}
+	return y
+}
+
+func (f product) allBack(p *pass, dy, dx simd.Matrix) {
+	for lo, hi := range f.level.blocks {
+		f.addBack(p, dy, dx, lo, hi)
+	}
+	f.endBack(p, dx)
+}
