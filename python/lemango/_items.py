@@ -183,7 +183,7 @@ class Items:
         """Return some rows, divided among graphs as ``start`` says."""
         columns, values = {name: column[rows] for name, column in self.columns.items()}, self.values
         if len(values) > start[-1]:  # so that the cost of a few graphs does not depend on the rest
-            used, codes = np.unique(np.append(columns["labels"], -1), return_inverse=True)
+            used, codes = np.unique(np.append(columns["labels"], np.int32(-1)), return_inverse=True)
             columns["labels"], values = (codes[:-1] - 1).astype(np.int32), tuple(values[i] for i in used[1:])
         return Items(start, columns, values)
 
