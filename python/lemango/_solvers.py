@@ -41,7 +41,10 @@ def solve_svm(
     """Train C-SVMs in Go, on the kernel's threads."""
     request = {"kernel": matrix, "classes": classes, "splits": splits, "cs": Cs, "weights": weights}
     replies = _native.call("svm_fit", kernel.n_jobs, kernel.progress, **request)
-    return [Solution(reply["score"], reply["C"], reply["predicted"], reply["machines"]) for reply in replies]
+    return [
+        Solution(reply["score"], float(reply["C"]), reply["predicted"], reply["machines"])
+        for reply in replies
+    ]
 
 
 def _inverses(matrix: np.ndarray, alphas: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
