@@ -107,6 +107,8 @@ def measure(cell: Cell, repeats: int) -> dict[str, Any]:
     """Run an experiment."""
     X, y = dataset(cell.data)
     estimator = clone(cell.estimator).set_params(n_jobs=1, progress=False)
+    if isinstance(estimator, lm.GraphHopper | lm.GraphInvariant | lm.Propagation):
+        lm.HashGraphKernel().diag(X[0])  # refuses a copy without the attributes, which these would go without
     began = time.process_time()
     if cell.kind == "time":
         estimator.fit_transform(X)
