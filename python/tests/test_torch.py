@@ -147,7 +147,8 @@ def test_outputs_and_gradients_match(options, edge_data):
         assert_allclose(model.predict_proba(X), outputs.softmax(1).detach(), atol=1e-5)
     loss.backward()
     assert ours["loss"] == pytest.approx(loss.item(), rel=1e-5)
-    assert_allclose(ours["gradient"], flat.grad, rtol=1e-4, atol=1e-6)
+    rounding = 1e-6 * flat.grad.abs().max().item()  # small entries are float32 sums of large terms
+    assert_allclose(ours["gradient"], flat.grad, rtol=1e-4, atol=rounding)
 
 
 @given(graphs=collections(attributes=2, weights=True) | collections())
