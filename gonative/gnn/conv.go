@@ -24,73 +24,79 @@ type convState struct {
 	message   messageState
 }
 
-// blockRows is the number of sets that go through several steps together, so
-// that the activations of a large graph cross memory once and not once a step.
-const blockRows = 256
-
-func (l *level) blocks(yield func(lo, hi int) bool) {
-	for lo := 0; lo < l.len() && yield(lo, min(lo+blockRows, l.len())); {
-		lo += blockRows
-	}
+// terms are the summands of a layer on one graph or, going back, where their gradients go.
+type terms struct {
+	*conv
+	own       product
+	sent, far simd.Matrix // f·W_local, and the global neighbours' sum of f·W_global
 }
 
 // forward computes s.y from s.x.
 func (c *conv) forward(p *pass, x *example, l *level, s *convState) {
-	bias := c.bias.in(p.weights).Data
-	s.y = p.matrix(l.len(), len(bias))
+	s.y = p.matrix(l.len(), c.bias.cols)
 	if c.message != nil {
 		c.message.allocate(p, x, &s.message)
 	}
 	top := p.top
-	self, sent := c.product(p, &c.self, l, s).begin(p), c.product(p, &c.local, l, s).begin(p).all(p)
+	t := terms{conv: c, own: c.product(p, &c.self, l, s).begin(p, s.y), sent: c.product(p, &c.local, l, s).all(p)}
 	if c.message != nil {
-		c.message.forward(p, x, sent, &s.message)
+		c.message.forward(p, x, t.sent, &s.message)
 	}
-	var global simd.Matrix
 	if c.global != nil {
-		global = p.globalSums(l, c.product(p, c.global, l, s).begin(p).all(p))
+		t.far = p.globalSums(l, c.product(p, c.global, l, s).all(p))
 	}
-	for lo, hi := range l.blocks {
-		y := s.y.Slice(lo, hi)
-		fill(y, bias)
-		self.add(p, s.y, lo, hi)
-		if c.message != nil {
-			p.multiply(y, s.message.sums.Slice(lo, hi), c.message.out)
-		} else {
-			simd.Gather(y, sent, l.local.Slice(lo, hi), 1, c.mean)
-		}
-		if c.global != nil {
-			addScaledRows(y, global.Slice(lo, hi), l.global[lo:hi])
-		}
-		simd.ELU(y.Data)
-	}
+	sweep(p, l, t, terms.addOwn, terms.addNeighbors)
 	p.top = top
+}
+
+func (t terms) addOwn(p *pass, lo, hi int) {
+	fill(t.own.y.Slice(lo, hi), t.bias.in(p.weights).Data)
+	t.own.add(p, lo, hi)
+}
+
+func (t terms) addNeighbors(p *pass, lo, hi int) {
+	l, y := t.own.level, t.own.y.Slice(lo, hi)
+	if t.message != nil {
+		p.multiply(y, t.own.state.message.sums.Slice(lo, hi), t.message.out)
+	} else {
+		simd.Gather(y, t.sent, l.local.Slice(lo, hi), 1, t.mean)
+	}
+	if t.global != nil {
+		addScaledRows(y, t.far.Slice(lo, hi), l.global[lo:hi])
+	}
+	simd.ELU(y.Data)
 }
 
 // backward takes the gradient dy at s.y, which it overwrites, and adds to dx, if that has room.
 func (c *conv) backward(p *pass, x *example, l *level, s *convState, dy, dx simd.Matrix) {
 	top := p.top
-	self, dSent := c.product(p, &c.self, l, s), p.zeros(l.len(), dy.Cols)
-	for lo, hi := range l.blocks {
-		d := dy.Slice(lo, hi)
-		simd.ELUBack(d.Data, s.y.Slice(lo, hi).Data)
-		p.addRows(p.gradient.of(c.bias), d, 1)
-		self.addBack(p, dy, dx, lo, hi)
-		if c.message == nil {
-			simd.Spread(dSent, d, l.local.Slice(lo, hi), 1, c.mean)
-		}
-	}
-	self.endBack(p, dx)
+	t := terms{conv: c, own: c.product(p, &c.self, l, s).beginBack(dy, dx), sent: p.zeros(l.len(), dy.Cols)}
+	sweep(p, l, t, terms.weightsBack, terms.inputsBack)
+	t.own.endBack(p)
 	if c.message != nil {
-		c.message.backward(p, x, dy, dSent, &s.message)
+		c.message.backward(p, x, dy, t.sent, &s.message)
 	}
-	c.product(p, &c.local, l, s).allBack(p, dSent, dx)
+	c.product(p, &c.local, l, s).allBack(p, t.sent, dx)
 	if c.global != nil {
-		clear(dSent.Data)
-		addScaledRows(dSent, dy, l.global)
-		c.product(p, c.global, l, s).allBack(p, p.globalSums(l, dSent), dx) // being a neighbour is symmetric
+		clear(t.sent.Data)
+		addScaledRows(t.sent, dy, l.global)
+		c.product(p, c.global, l, s).allBack(p, p.globalSums(l, t.sent), dx) // being a neighbour is symmetric
 	}
 	p.top = top
+}
+
+func (t terms) weightsBack(p *pass, lo, hi int) {
+	dy := t.own.y.Slice(lo, hi)
+	simd.ELUBack(dy.Data, t.own.state.y.Slice(lo, hi).Data)
+	p.addRows(p.gradient.of(t.bias), dy, 1)
+	t.own.weightsBack(p, lo, hi)
+}
+
+func (t terms) inputsBack(p *pass, lo, hi int) {
+	t.own.inputsBack(p, lo, hi)
+	if t.message == nil {
+		simd.Spread(t.sent, t.own.y.Slice(lo, hi), t.own.level.local.Slice(lo, hi), 1, t.mean)
+	}
 }
 
 // globalSums returns the sum of f over each set's global neighbours. These are

@@ -178,6 +178,29 @@ func TestThreadsDoNotChangeTheWeights(t *testing.T) {
 	}
 }
 
+func TestAnIdleThreadDoesNotChangeTheGradient(t *testing.T) {
+	for options, n := range map[string]int{`{"orders": [1]}`: sharedRows + 9, `{"neighbors": "global"}`: 93} {
+		for _, edgeData := range []bool{false, true} {
+			g := graphtest.Where(n, func(u, v int) bool { return (u-v)*(u-v) == 1 || u*v%(n+4) == 1 })
+			for i := 0; edgeData && i < len(g.Edges); i++ {
+				g.EdgeLabels = append(g.EdgeLabels, graph.Int(int64(i%3)))
+			}
+			graphs, targets := graphtest.Pack(t, g, graph.Input{Nodes: 1}), Targets{Classes: []int32{0, 1}}
+			m := trained(t, options, graphs, targets)
+			var gradients [2][]float32
+			for idle := range gradients {
+				p, x := ready(t, m, graphs, 0)
+				p.idle.Store(int32(idle))
+				p.learn(x, m.objective(targets), 0, 1, 0, 0)
+				gradients[idle] = p.gradient.values
+			}
+			if slices.Max(gradients[0]) == 0 || !slices.Equal(gradients[0], gradients[1]) {
+				t.Errorf("%s, edge data %v: the gradients differ, or are zero", options, edgeData)
+			}
+		}
+	}
+}
+
 // A description is what a saved network holds beside its arrays, so none may make the library panic.
 func FuzzModel(f *testing.F) {
 	graphs, targets := sample(f, true)

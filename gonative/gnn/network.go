@@ -31,6 +31,7 @@ type network struct {
 
 	weights    []float32
 	transposed []float32 // each dense tensor, for the backward pass
+	idle       idleThreads
 }
 
 func (n *network) add(name string, rows, cols int, spread float64, table bool) tensor {

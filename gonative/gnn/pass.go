@@ -48,7 +48,7 @@ func (g *gradient) ofRows(t tensor, rows []int32) simd.Matrix {
 	return t.in(g.values)
 }
 
-// pass takes one graph at a time through the network, on one goroutine. Its
+// pass takes one graph at a time through the network. Its
 // matrices are cut from one stack, so a graph no larger than an earlier one
 // allocates nothing.
 type pass struct {
@@ -125,7 +125,13 @@ func (p *pass) multiply(y, x simd.Matrix, w tensor) { simd.MulAdd(y, x, w.in(p.w
 
 // multiplyBack adds xᵀ·dy to the gradient of W and, if dx has room, dy·Wᵀ to dx.
 func (p *pass) multiplyBack(dy, x, dx simd.Matrix, w tensor) {
-	simd.MulAdd(p.gradient.of(w), x.T(), dy)
+	p.weightsBack(dy, x, w)
+	p.inputsBack(dy, dx, w)
+}
+
+func (p *pass) weightsBack(dy, x simd.Matrix, w tensor) { simd.MulAdd(p.gradient.of(w), x.T(), dy) }
+
+func (p *pass) inputsBack(dy, dx simd.Matrix, w tensor) {
 	if len(dx.Data) > 0 {
 		simd.MulAdd(dx, dy, tensor{w.offset, w.cols, w.rows}.in(p.transposed))
 	}

@@ -20,6 +20,8 @@ type product struct {
 	level *level
 	state *convState
 	mean  bool
+	y     simd.Matrix // what the product is added to, or the gradient there
+	dx    simd.Matrix
 	lower simd.Matrix // with fromLower: the lower order's product, or its gradient
 }
 
@@ -31,16 +33,17 @@ func (c *conv) product(p *pass, w *projection, l *level, s *convState) product {
 	return f
 }
 
-func (f product) begin(p *pass) product {
-	if f.state.fromLower {
+func (f product) begin(p *pass, y simd.Matrix) product {
+	if f.y = y; f.state.fromLower {
 		p.multiply(f.lower, f.state.x, f.w)
 	}
 	return f
 }
 
 // add adds the rows lo to hi-1 to those of y.
-func (f *product) add(p *pass, y simd.Matrix, lo, hi int) {
-	if y = y.Slice(lo, hi); f.table.rows > 0 {
+func (f product) add(p *pass, lo, hi int) {
+	y := f.y.Slice(lo, hi)
+	if f.table.rows > 0 {
 		p.lookup(y, f.table, f.level.types[lo:hi])
 	}
 	if f.state.fromLower {
@@ -50,37 +53,54 @@ func (f *product) add(p *pass, y simd.Matrix, lo, hi int) {
 	}
 }
 
-// addBack takes the gradient at those rows. After the last block, call endBack.
-func (f *product) addBack(p *pass, dy, dx simd.Matrix, lo, hi int) {
-	if dy = dy.Slice(lo, hi); f.table.rows > 0 {
-		p.lookupBack(dy, f.table, f.level.types[lo:hi])
-	}
-	if f.state.fromLower {
-		simd.Spread(f.lower, dy, f.level.below.Slice(lo, hi), 1, f.mean)
-	} else {
-		p.multiplyBack(dy, f.state.x.Slice(lo, hi), dx.Slice(lo, hi), f.w)
-	}
-}
-
-func (f *product) endBack(p *pass, dx simd.Matrix) {
-	if f.state.fromLower {
-		p.multiplyBack(f.lower, f.state.x, dx, f.w)
+func (f product) assign(p *pass, lo, hi int) {
+	if lo < hi {
+		clear(f.y.Slice(lo, hi).Data)
+		f.add(p, lo, hi)
 	}
 }
 
 // all returns the whole product.
 func (f product) all(p *pass) simd.Matrix {
-	y := p.matrix(f.level.len(), f.state.y.Cols)
-	for lo, hi := range f.level.blocks {
-		clear(y.Slice(lo, hi).Data)
-		f.add(p, y, lo, hi)
+	f = f.begin(p, p.matrix(f.level.len(), f.state.y.Cols))
+	sweep(p, f.level, f,
+		func(f product, p *pass, lo, hi int) { f.assign(p, lo, middle(lo, hi)) },
+		func(f product, p *pass, lo, hi int) { f.assign(p, middle(lo, hi), hi) })
+	return f.y
+}
+
+// beginBack is followed by weightsBack and inputsBack on each block, and then by endBack.
+func (f product) beginBack(dy, dx simd.Matrix) product {
+	f.y, f.dx = dy, dx
+	return f
+}
+
+func (f product) weightsBack(p *pass, lo, hi int) {
+	dy := f.y.Slice(lo, hi)
+	if f.table.rows > 0 {
+		p.lookupBack(dy, f.table, f.level.types[lo:hi])
 	}
-	return y
+	if !f.state.fromLower {
+		p.weightsBack(dy, f.state.x.Slice(lo, hi), f.w)
+	}
+}
+
+func (f product) inputsBack(p *pass, lo, hi int) {
+	if dy := f.y.Slice(lo, hi); f.state.fromLower {
+		simd.Spread(f.lower, dy, f.level.below.Slice(lo, hi), 1, f.mean)
+	} else {
+		p.inputsBack(dy, f.dx.Slice(lo, hi), f.w)
+	}
+}
+
+func (f product) endBack(p *pass) {
+	if f.state.fromLower {
+		p.multiplyBack(f.lower, f.state.x, f.dx, f.w)
+	}
 }
 
 func (f product) allBack(p *pass, dy, dx simd.Matrix) {
-	for lo, hi := range f.level.blocks {
-		f.addBack(p, dy, dx, lo, hi)
-	}
-	f.endBack(p, dx)
+	f = f.beginBack(dy, dx)
+	sweep(p, f.level, f, product.weightsBack, product.inputsBack)
+	f.endBack(p)
 }

@@ -72,10 +72,12 @@ func (t *trainer) prepare(ctx context.Context, m *Model) (context.Context, error
 // each runs tasks in parallel, each thread with its own pass.
 func (t *trainer) each(ctx context.Context, tasks int, do func(p *pass, task int)) error {
 	var taken atomic.Int32
+	t.idle.Store(int32(len(t.passes) - tasks))
 	return run.Each(ctx, tasks, func() func(int) error {
 		p := t.passes[min(int(taken.Add(1)), len(t.passes))-1]
 		return func(task int) error {
 			do(p, task)
+			t.idle.Add(1)
 			return nil
 		}
 	})
