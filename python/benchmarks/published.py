@@ -139,6 +139,13 @@ def _tuple_rows(accuracy: bool) -> list[Row]:
     ]
 
 
+def _set_rows(k: int, published: str) -> list[Row]:
+    return [
+        Row(f"{k}-WL", published, lm.SetWL(k), ROUNDS),
+        Row(f"{k}-WL, `local=True`", published, lm.SetWL(k, local=True), ROUNDS),
+    ]
+
+
 def _network(orders: tuple[int, ...], head_only: bool = False) -> Any:
     return lm.KGNNClassifier(orders, n_iter_no_change=15, head_only=head_only)
 
@@ -230,8 +237,8 @@ TABLES = [
             Row("Graphlet", "72.9 59.4 40.8 58.3 72.1 87.7 54.7", lm.Graphlet()),
             Row("SP", "76.4 59.2 40.5 62.1 74.5 81.7 58.9", lm.ShortestPath()),
             Row("WL", "73.8 72.5 51.5 62.9 83.1 78.3 61.3", lm.WeisfeilerLeman(), ROUNDS),
-            Row("2-WL", "75.2 72.6 50.6 64.7 77.0 77.0 61.9", lm.SetWL(2), ROUNDS),
-            Row("3-WL", "74.7 73.5 49.7 61.5 83.1 83.2 62.5", lm.SetWL(3), ROUNDS),
+            *_set_rows(2, "75.2 72.6 50.6 64.7 77.0 77.0 61.9"),
+            *_set_rows(3, "74.7 73.5 49.7 61.5 83.1 83.2 62.5"),
             Row(
                 "WL-OA",
                 "75.3 73.1 50.4 62.7 86.1 84.5 63.6",
