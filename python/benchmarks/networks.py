@@ -14,7 +14,7 @@ from torch_geometric.data import Batch
 from torch_network import forward
 
 import lemango as lm
-from lemango import _native
+from lemango.core import native
 
 ORDERS = (1, 2, 3)
 
@@ -57,7 +57,7 @@ def torch_epoch(
         t["name"]: torch.tensor(network["weights"][t["offset"] :][: t["rows"] * t["cols"]]).view(
             t["rows"], t["cols"]
         )
-        for t in _native.call("gnn_gradient", **request)["tensors"]
+        for t in native.call("gnn_gradient", **request)["tensors"]
     }
     optimizer = torch.optim.Adam([w.requires_grad_() for w in weights.values()], fused=True)
     rows, total = {1: len(network["types"][0]) + 1}, 0.0

@@ -29,8 +29,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import lemango as lm
-from lemango._solvers import DEFAULT_CS
-from lemango._targets import deal_folds
+from lemango.data.targets import deal_folds
+from lemango.models.solvers import DEFAULT_CS
 
 COLUMNS = ("Task", "lemango, s", "Peer, s", "Speed-up")
 HIV = DATA / "molecules" / "HIV.csv.gz"

@@ -8,14 +8,14 @@ import importlib
 import importlib.metadata
 from types import ModuleType
 
-from .colors import wl_colors, wl_hash
-from .datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
-from .embedding import KernelDistance, Nystroem
-from .evaluation import Evaluation, evaluate
-from .explanation import explain
-from .features import FeatureMap
-from .graphs import Graphs
-from .kernels import (
+from lemango.data.datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
+from lemango.data.graphs import Graphs
+from lemango.data.tu_writer import save_tu
+from lemango.evaluation.evaluate import Evaluation, evaluate
+from lemango.features.colors import wl_colors, wl_hash
+from lemango.features.embedding import KernelDistance, Nystroem
+from lemango.features.feature_map import FeatureMap
+from lemango.kernels import (
     EdgeHistogram,
     FiltrationKernel,
     GraphHopper,
@@ -33,10 +33,10 @@ from .kernels import (
     VertexHistogram,
     WeisfeilerLeman,
 )
-from .models import KernelRidge, KernelSVC
-from .networks import KGNNClassifier, KGNNRegressor
-from .persistence import load, save
-from .tu_writer import save_tu
+from lemango.models.explanation import explain
+from lemango.models.kernel_models import KernelRidge, KernelSVC
+from lemango.networks.kgnn import KGNNClassifier, KGNNRegressor
+from lemango.saving.persistence import load, save
 
 __version__ = importlib.metadata.version("lemango")
 

@@ -1,5 +1,5 @@
 """Runs the ``lemango`` command."""
 
-from .cli import main
+from lemango.cli import main
 
 raise SystemExit(main())

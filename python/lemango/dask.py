@@ -13,11 +13,11 @@ import numpy as np
 import scipy.sparse
 from sklearn.base import clone
 
-from ._convert import as_graphs
-from ._params import count, extra, seed
-from .features import FeatureMap
-from .graphs import Graphs
-from .kernels import Kernel
+from lemango.core.params import count, extra, seed
+from lemango.data.convert import as_graphs
+from lemango.data.graphs import Graphs
+from lemango.features.feature_map import FeatureMap
+from lemango.kernels import Kernel
 
 dask = extra("dask", "dask")
 da = extra("dask.array", "dask")

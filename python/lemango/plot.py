@@ -10,14 +10,14 @@ import scipy.linalg
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ._convert import as_graphs
-from ._convert.kinds import kind_of
-from ._params import extra
-from ._targets import check_targets
-from .colors import wl_colors
-from .evaluation import Evaluation
-from .graphs import Graphs
-from .kernels import FiltrationKernel
+from lemango.core.params import extra
+from lemango.data.convert import as_graphs
+from lemango.data.convert.kinds import kind_of
+from lemango.data.graphs import Graphs
+from lemango.data.targets import check_targets
+from lemango.evaluation.evaluate import Evaluation
+from lemango.features.colors import wl_colors
+from lemango.kernels import FiltrationKernel
 
 plt = extra("matplotlib.pyplot", "plot")
 nx = extra("networkx", "plot")

@@ -17,7 +17,9 @@ import lemango as lm
 from lemango.cli import main
 
 MODULES = [
-    module.name for module in pkgutil.walk_packages(lm.__path__, "lemango.") if "._" not in module.name
+    module.name
+    for module in pkgutil.walk_packages(lm.__path__, "lemango.")
+    if "._" not in module.name and "pyg_export" not in module.name
 ]
 DATA = {"MUTAG.zip": "tu", "ENZYMES.zip": "tu", "delaney-processed.csv": "molecules", "BBBP.csv": "molecules"}
 

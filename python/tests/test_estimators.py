@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import lemango as lm
-from lemango import _native
+from lemango.core import native
 from lemango.kernels import Kernel
 
 GRAPHS, Y = mixed()
@@ -153,7 +153,7 @@ def test_kernel_matrices(kernel):
 
 @over([quick(cls) for cls in CLASSES if issubclass(cls, Kernel)], "kernel")
 def test_go_has_the_same_defaults(kernel):
-    by_name = _native.call("fit", kernel={"name": type(kernel).__name__}, graphs=X._request())
+    by_name = native.call("fit", kernel={"name": type(kernel).__name__}, graphs=X._request())
     if "base" in kernel.get_params():
         assert kernel.base is None and kernel.get_params()["base__n_iter"] == 3
     assert by_name["description"] == kernel.fit(X).description_

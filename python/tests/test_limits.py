@@ -98,7 +98,7 @@ def test_memory_stays_flat():
 
 def test_a_panic_is_an_exception():
     with pytest.raises(RuntimeError, match="internal error"):
-        lm._native.call("no such operation")
+        lm.core.native.call("no such operation")
 
 
 def test_progress(capsys):
@@ -111,4 +111,4 @@ def test_progress(capsys):
 
 def test_threads_obey_the_environment(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert (lm._native.threads(None), lm._native.threads(3)) == (1, 3)
+    assert (lm.core.native.threads(None), lm.native.threads(3)) == (1, 3)

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import lemango as lm
-from lemango._grid import expand, kernel_matrices
+from lemango.models.grid import expand, kernel_matrices
 
 GRAPHS, Y = mixed(60)
 X, Y = lm.Graphs.from_networkx(GRAPHS), np.array(Y)
@@ -61,12 +61,12 @@ def plain_ridge(K, y, train, alpha, mean=None):
 
 @pytest.mark.parametrize("cv", [None, 5])
 def test_ridge_is_its_definition(cv, monkeypatch):
-    monkeypatch.setattr("lemango._solvers._BLOCK", 16)
+    monkeypatch.setattr("lemango.models.solvers._BLOCK", 16)
     y, K = np.column_stack([SIZES, X.n_nodes]), lm.WeisfeilerLeman().fit_transform(X)
     model = lm.KernelRidge(cv=cv).fit(X, y)
     alpha, everything = model.best_params_["alpha"], np.ones(len(y), bool)
     assert_allclose(model.predict(X), plain_ridge(K, y, everything, alpha), atol=1e-6)
-    folds = lm._targets.deal_folds(np.zeros(len(y)), cv or len(y), np.random.default_rng(0))
+    folds = lm.data.targets.deal_folds(np.zeros(len(y)), cv or len(y), np.random.default_rng(0))
     held_out = np.array(
         [plain_ridge(K, y, folds != folds[i], alpha, y.mean(axis=0))[i] for i in range(len(y))]
     )
@@ -120,9 +120,9 @@ def test_no_test_target_reaches_a_choice(estimator):
     ids=repr,
 )
 def test_rounds_come_from_one_refinement(kernel, monkeypatch):
-    name, calls, call = next(k for k in kernel.get_params() if k.endswith("n_iter")), [], lm._native.call
+    name, calls, call = next(k for k in kernel.get_params() if k.endswith("n_iter")), [], lm.core.native.call
     monkeypatch.setattr(
-        lm._native, "call", lambda *args, **request: calls.append(args[0]) or call(*args, **request)
+        lm.core.native, "call", lambda *args, **request: calls.append(args[0]) or call(*args, **request)
     )
     results = list(kernel_matrices(kernel, X, expand({name: [2, 0, 3]}), 0))
     assert calls.count("matrices") == (3 if isinstance(kernel, lm.GraphInvariant) else 1)
@@ -162,7 +162,7 @@ def test_a_seed_fixes_an_evaluation():
 
 @pytest.mark.parametrize("batch_size", [7, 1000])
 def test_feature_maps(batch_size, monkeypatch):
-    monkeypatch.setattr("lemango.features._BATCH_SIZE", batch_size)
+    monkeypatch.setattr("lemango.features.feature_map._BATCH_SIZE", batch_size)
     features = lm.FeatureMap().fit(X[:20])
     F = features.transform(X)
     assert_allclose((F @ F[:20].T).toarray(), lm.WeisfeilerLeman().fit(X[:20]).transform(X))

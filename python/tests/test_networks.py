@@ -105,4 +105,6 @@ def test_divergence_is_an_error():
 def test_go_has_the_same_defaults():
     request = {"graphs": X._request(), "config": {"epochs": 1}, "classes": np.array(Y, np.int32)}
     ours = lm.KGNNClassifier(epochs=1, random_state=0).fit(X, Y).network_["description"]
-    assert json.dumps(lm._native.call("gnn_train", **request)["network"]["description"]) == json.dumps(ours)
+    assert json.dumps(lm.core.native.call("gnn_train", **request)["network"]["description"]) == json.dumps(
+        ours
+    )

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import collections, mixed, random_graph
 
 import lemango as lm
-from lemango import Graphs, _native
+from lemango import Graphs
 
 pytestmark = pytest.mark.torch
 
@@ -33,7 +33,7 @@ def rows_of(known, colors):
 
 def type_of(graph, vertices):
     """The colour that names a set's type, found apart from its graph."""
-    sets = _native.call(
+    sets = native.call(
         "gnn_sets",
         graphs=Graphs.from_networkx([graph.subgraph(vertices)])._request(),
         config={"sets": "all"},
@@ -127,8 +127,8 @@ def test_outputs_and_gradients_match(options, edge_data):
     cls = lm.KGNNRegressor if edge_data else lm.KGNNClassifier
     options = options | ({"loss": "squared"} if edge_data else {})
     model = cls(epochs=3, validation_fraction=0, random_state=0, **options).fit(X, y)
-    targets = {"values": _native.rows(y[:, None].astype(float))} if edge_data else {"classes": y}
-    ours = _native.call("gnn_gradient", graphs=X._request(), network=model.network_, **targets)
+    targets = {"values": native.rows(y[:, None].astype(float))} if edge_data else {"classes": y}
+    ours = native.call("gnn_gradient", graphs=X._request(), network=model.network_, **targets)
 
     flat = torch.tensor(model.network_["weights"], dtype=torch.double, requires_grad=True)
     w = {

@@ -1,11 +1,11 @@
 """Graph kernels as scikit-learn transformers."""
 
-from .base import Kernel
-from .frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
-from .refinement import HigherOrderWL, SampledWL, SetWL, WeisfeilerLeman
-from .substructures import EdgeHistogram, Graphlet, KDisc, VertexHistogram
-from .vertex_pairs import GraphHopper, GraphInvariant
-from .walks import Propagation, RandomWalk, ShortestPath
+from lemango.kernels.base import Kernel
+from lemango.kernels.frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
+from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WeisfeilerLeman
+from lemango.kernels.substructures import EdgeHistogram, Graphlet, KDisc, VertexHistogram
+from lemango.kernels.vertex_pairs import GraphHopper, GraphInvariant
+from lemango.kernels.walks import Propagation, RandomWalk, ShortestPath
 
 __all__ = [
     "EdgeHistogram",

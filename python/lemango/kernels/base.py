@@ -10,17 +10,17 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.base import TransformerMixin, clone
 
-from .. import _native
-from .._convert import Reading, as_graphs
-from .._estimator import GraphEstimator
-from .._params import plain, seed
-from .._progress import Bar, Progress
-from ..graphs import Graphs
+from lemango.core import native
+from lemango.core.params import plain, seed
+from lemango.core.progress import Bar, Progress
+from lemango.data.convert import Reading, as_graphs
+from lemango.data.graphs import Graphs
+from lemango.estimator import GraphEstimator
 
 NodeLabels = bool | Literal["degree"]
 Description = dict[str, Any]
 
-_indexes: weakref.WeakKeyDictionary[Kernel, tuple[Description, _native.Handle]] = weakref.WeakKeyDictionary()
+_indexes: weakref.WeakKeyDictionary[Kernel, tuple[Description, native.Handle]] = weakref.WeakKeyDictionary()
 """Go's index of a kernel's fitted graphs, built by ``fit`` or on first use, and never pickled."""
 
 
@@ -54,9 +54,9 @@ class Kernel(TransformerMixin, GraphEstimator):
     progress: Progress
 
     def _describe(self) -> Description:
-        native = next(cls for cls in type(self).__mro__ if cls.__module__.startswith(__package__))
-        description: Description = {"name": native.__name__}
-        for name in native._get_param_names():  # type: ignore[attr-defined]
+        own = next(cls for cls in type(self).__mro__ if cls.__module__.startswith(__package__))
+        description: Description = {"name": own.__name__}
+        for name in own._get_param_names():  # type: ignore[attr-defined]
             if name == "base":
                 description[name] = self._inner_kernel()._describe()
             elif name not in ("n_jobs", "progress"):
@@ -65,7 +65,7 @@ class Kernel(TransformerMixin, GraphEstimator):
         return description
 
     def _call(self, operation: str, description: Description, graphs: Graphs, **request: Any) -> Any:
-        return _native.call(
+        return native.call(
             operation, self.n_jobs, self.progress, kernel=description, graphs=graphs._request(), **request
         )
 
@@ -104,9 +104,9 @@ class Kernel(TransformerMixin, GraphEstimator):
             yield rows, self._cross(batch)
 
     def _cross(self, graphs: Graphs) -> np.ndarray:
-        _native.reserve_matrix(len(graphs), len(self.graphs_))
+        native.reserve_matrix(len(graphs), len(self.graphs_))
         index, out = self._index(), np.empty((len(graphs), len(self.graphs_)))
-        _native.call(
+        native.call(
             "cross", self.n_jobs, self.progress, graphs=graphs._request(), index=index.number, out=out
         )
         return out
@@ -116,7 +116,7 @@ class Kernel(TransformerMixin, GraphEstimator):
     ) -> tuple[np.ndarray, Description]:
         """Return a stack of square matrices, one for each of ``rounds``, and the fitted description."""
         n, copies = len(graphs), len(rounds) if rounds else 1
-        _native.reserve_matrix(n, n, copies)
+        native.reserve_matrix(n, n, copies)
         out = np.empty((copies, n, n))
         return out, self._call("matrices", description, graphs, rounds=rounds, out=out)
 
@@ -125,11 +125,11 @@ class Kernel(TransformerMixin, GraphEstimator):
         graphs, reading = self._training_graphs(X)
         return self._remember(self._call("fit", self._describe(), graphs)["description"], graphs, reading)
 
-    def _index(self) -> _native.Handle:
+    def _index(self) -> native.Handle:
         description = self.description_
         indexed, index = _indexes.get(self, (None, None))
         if index is None or indexed is not description:
-            index = _native.Handle()
+            index = native.Handle()
             self._call("index", description, self.graphs_, index=index.number)
             _indexes[self] = description, index
         return index

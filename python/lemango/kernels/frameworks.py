@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._params import Seed
-from .._progress import Progress
-from .base import Kernel
+from lemango.core.params import Seed
+from lemango.core.progress import Progress
+from lemango.kernels.base import Kernel
 
 
 class OptimalAssignment(Kernel):

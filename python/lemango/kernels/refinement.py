@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .. import _native
-from .._params import Seed, plain
-from .._progress import Progress
-from .base import Kernel, NodeLabels
+from lemango.core import native
+from lemango.core.params import Seed, plain
+from lemango.core.progress import Progress
+from lemango.kernels.base import Kernel, NodeLabels
 
 
 class WeisfeilerLeman(Kernel):
@@ -145,9 +145,7 @@ class SampledWL(Kernel):
         That holds with probability ``1 - delta`` if a round has at most ``n_colors`` colours.
         """
         params = {"epsilon": epsilon, "delta": delta, "n_colors": n_colors}
-        return int(
-            _native.call("sample_size", **{name: plain(name, value) for name, value in params.items()})
-        )
+        return int(native.call("sample_size", **{name: plain(name, value) for name, value in params.items()}))
 
 
 class SetWL(Kernel):

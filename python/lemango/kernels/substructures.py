@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._progress import Progress
-from .base import Kernel, NodeLabels
+from lemango.core.progress import Progress
+from lemango.kernels.base import Kernel, NodeLabels
 
 
 class VertexHistogram(Kernel):

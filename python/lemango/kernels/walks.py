@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .._params import Seed
-from .._progress import Progress
-from .base import Kernel, NodeLabels
+from lemango.core.params import Seed
+from lemango.core.progress import Progress
+from lemango.kernels.base import Kernel, NodeLabels
 
 
 class ShortestPath(Kernel):

@@ -1,0 +1,132 @@
+"""Calls into Go: arrays by address, errors as exceptions, progress and Ctrl-C."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import json
+import numbers
+import os
+import weakref
+from typing import Any
+
+import numpy as np
+
+from lemango.core.progress import Bar, Progress
+
+_ERRORS = {1: ValueError, 2: MemoryError, 3: OSError}
+_POLL_MILLISECONDS = 100
+_SMALL_BYTES = 32 << 20
+
+_bridge: Any = None
+_forked = False
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = _bridge is not None
+
+
+os.register_at_fork(after_in_child=_note_fork)
+
+
+def _load() -> Any:
+    """Import the extension on first use, so that a process may fork until then."""
+    global _bridge
+    if _forked:  # Go's threads did not survive, and its collector would wait for them for ever
+        raise RuntimeError(
+            "lemango cannot run in a process that was forked after its parent had used lemango. "
+            "Use multiprocessing.get_context('spawn') or 'forkserver', joblib or Dask."
+        )
+    if _bridge is None:
+        from lemango._go import bridge
+
+        _bridge = bridge
+    return _bridge
+
+
+def _close(handle: int) -> None:
+    if not _forked:
+        _bridge.Close(handle)
+
+
+class Handle:
+    """The number of something that Go keeps for as long as this object lives."""
+
+    def __init__(self) -> None:
+        self.number: int = _load().Open()
+        weakref.finalize(self, _close, self.number).atexit = False
+
+
+def threads(n_jobs: int | None) -> int:
+    """Return the number of threads that ``n_jobs`` asks for."""
+    cores: int = _load().Cores()
+    if n_jobs is None:
+        limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+        return min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores
+    if not isinstance(n_jobs, numbers.Integral) or isinstance(n_jobs, bool) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
+    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
+
+
+def rows(matrix: np.ndarray | None) -> dict[str, Any]:
+    """Describe a matrix for a request."""
+    return {} if matrix is None else {"width": matrix.shape[1], "data": matrix}
+
+
+def matrix(reply: dict[str, Any]) -> np.ndarray | None:
+    """Return the matrix that a reply describes, or ``None`` if it has no columns."""
+    return reply["data"].reshape(-1, reply["width"]) if reply["width"] else None
+
+
+_type_name = functools.cache(str)  # NumPy takes microseconds over it
+
+
+def _decode(item: dict[str, Any]) -> Any:
+    if "$array" not in item:
+        return item
+    array = np.empty(item["len"], item["$array"])
+    ctypes.memmove(array.ctypes.data, item["address"], array.nbytes)
+    return array
+
+
+def call(operation: str, n_jobs: int | None = None, progress: Progress = False, /, **request: Any) -> Any:
+    """Run an operation of ``pybind/bridge`` and return its result."""
+    bridge, borrowed = _load(), []
+
+    def encode(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            raise TypeError(f"{value!r} cannot be passed to Go")
+        borrowed.append(value if value.flags.c_contiguous and value.flags.aligned else value.copy())
+        return {"$array": _type_name(value.dtype), "address": borrowed[-1].ctypes.data, "len": value.size}
+
+    text, handle = json.dumps(request, default=encode, allow_nan=False), bridge.Open()
+    with Bar(progress) as bar:
+        try:
+            bridge.Start(handle, operation, text, threads(n_jobs))
+            while "stage" in (
+                reply := json.loads(bridge.Wait(handle, _POLL_MILLISECONDS), object_hook=_decode)
+            ):
+                bar.show(reply["stage"], reply["done"])
+        finally:
+            bridge.Close(handle)
+    if "errno" in reply and reply["status"] == 3:
+        raise OSError(reply["errno"], os.strerror(reply["errno"]), reply["path"])
+    if reply["status"]:
+        raise _ERRORS.get(reply["status"], RuntimeError)(reply["message"])
+    return reply["result"]
+
+
+def reserve(n_bytes: float, what: str, advice: str) -> None:
+    """Raise ``MemoryError`` unless the process may have so many more bytes."""
+    if n_bytes >= _SMALL_BYTES:
+        call("reserve", bytes=float(n_bytes), what=what, advice=advice)
+
+
+def reserve_matrix(n_rows: int, n_columns: int, copies: float = 1) -> None:
+    """Raise ``MemoryError`` unless copies of a kernel matrix fit."""
+    reserve(
+        8 * n_rows * n_columns * copies,
+        f"a kernel matrix of {n_rows} by {n_columns} graphs",
+        "use FeatureMap or Nystroem with a linear model, or compute it by blocks with lemango.dask",
+    )

@@ -1,0 +1,1 @@
+"""Graphs and targets, and every way to read or write them."""

@@ -1,0 +1,1 @@
+"""Features, distances and colours from kernels."""

@@ -1,0 +1,159 @@
+"""Sparse features of a kernel that counts."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+from sklearn.base import TransformerMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from lemango.core import native
+from lemango.core.params import count
+from lemango.data.convert.kinds import as_iterator
+from lemango.data.graphs import Graphs
+from lemango.estimator import GraphEstimator
+from lemango.kernels import Kernel
+
+_BATCH_SIZE = 20_000
+
+
+class Occurrence(NamedTuple):
+    """A place where a feature is counted."""
+
+    graph: int
+    roots: list[int]
+    """The vertices that form the feature."""
+    round: int
+    """The number of refinement rounds behind it."""
+    vertices: list[int]
+    """The vertices within ``round`` edges of the roots."""
+
+
+class FeatureMap(TransformerMixin, GraphEstimator):
+    """Sparse features whose products are a kernel, for linear models on many graphs.
+
+    Parameters
+    ----------
+    kernel
+        Any kernel with finite features; ``WeisfeilerLeman()`` by default. Its ``normalize``
+        and ``n_jobs`` apply. A new graph's norm includes the colours that ``fit`` did not see.
+    n_features
+        If given, colours are hashed into so many columns, and no vocabulary is kept.
+        Colours that share a column add up.
+
+    Attributes
+    ----------
+    vocabulary_ : ndarray of uint64 or None
+        The colour of each column, in increasing order.
+
+    Examples
+    --------
+    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"])
+    >>> F = FeatureMap(lm.WeisfeilerLeman(n_iter=1, normalize=False)).fit_transform(X)
+    >>> (F @ F.T).toarray()
+    array([[8., 5.],
+           [5., 8.]])
+    """
+
+    _inner = "kernel"
+
+    def __init__(self, kernel: Kernel | None = None, n_features: int | None = None) -> None:
+        self.kernel = kernel
+        self.n_features = n_features
+
+    def _fit_like(self, kernel: Kernel, graphs: Graphs) -> FeatureMap:
+        """Take what a fitted kernel learnt, and the vocabulary of ``graphs``."""
+        hashed = 0 if self.n_features is None else count("n_features", self.n_features)
+        none = graphs[:0]
+        kernel._call("features", kernel.description_, none, hashed=hashed)  # refuses a kernel without any
+        vocabulary = None if hashed else kernel._call("vocabulary", kernel.description_, graphs)
+        self.kernel_, self.vocabulary_, self.reading_ = (
+            kernel._over(Graphs.concatenate([])),
+            vocabulary,
+            kernel.reading_,
+        )
+        self.n_features_out_ = hashed if vocabulary is None else len(vocabulary)
+        return self
+
+    def _call(self, operation: str, graphs: Graphs, **request: Any) -> Any:
+        request |= (
+            {"hashed": self.n_features_out_} if self.vocabulary_ is None else {"vocabulary": self.vocabulary_}
+        )
+        return self.kernel_._call(operation, self.kernel_.description_, graphs, **request)
+
+    def fit(self, X: Any, y: Any = None) -> FeatureMap:
+        """Fit the kernel and, without ``n_features``, list the colours of ``X``."""
+        kernel = clone(self._inner_kernel())._learn(X)
+        return self._fit_like(kernel, kernel.graphs_)
+
+    def partial_fit(self, X: Any, y: Any = None) -> FeatureMap:
+        """Add the colours of another batch. The kernel learns from the first batch alone.
+
+        Columns are renumbered as colours are added, so transform only after the last batch.
+        """
+        if not hasattr(self, "kernel_"):
+            return self.fit(X)
+        if self.vocabulary_ is not None:
+            vocabulary = np.union1d(self.vocabulary_, self._call("vocabulary", self._new_graphs(X)))
+            self.vocabulary_, self.n_features_out_ = vocabulary, len(vocabulary)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_matrix:
+        """Fit, and return the features of ``X``."""
+        kernel = clone(self._inner_kernel())._learn(X)
+        return self._fit_like(kernel, kernel.graphs_).transform(kernel.graphs_)
+
+    def transform(self, X: Any) -> scipy.sparse.csr_matrix:
+        """Return a CSR matrix with a row per graph."""
+        graphs = self._new_graphs(X)
+        # Batches let Go reuse its memory. The arrays are sized by the batches so far, and trimmed in place.
+        values, columns, start = np.empty(0), np.empty(0, np.int32), np.zeros(len(graphs) + 1, np.int64)
+        for rows, batch in self.kernel_._batches(graphs, _BATCH_SIZE):
+            new_values, new_columns, new_start = self._call("features", batch)
+            filled, done = start[rows.start], rows.start + len(batch)
+            start[rows.start : done + 1] = filled + new_start
+            if len(batch) == len(graphs):
+                values, columns = new_values, new_columns
+                break
+            if start[done] > len(values):
+                room = int(start[done] * min(1.1 * len(graphs) / done, 64))
+                native.reserve(12 * room, "the features", "use transform_batches, or lemango.dask")
+                old, values, columns = (
+                    (values[:filled], columns[:filled]),
+                    np.empty(room),
+                    np.empty(room, np.int32),
+                )
+                values[:filled], columns[:filled] = old
+            values[filled : start[done]], columns[filled : start[done]] = new_values, new_columns
+        for array in (values, columns):
+            array.resize(start[-1], refcheck=False)
+        index = start.astype(np.int32) if start[-1] < 2**31 else start
+        return scipy.sparse.csr_matrix((values, columns, index), shape=(len(graphs), self.n_features_out_))
+
+    def transform_batches(self, X: Any, batch_size: int = 10_000) -> Iterator[scipy.sparse.csr_matrix]:
+        """Yield the features of ``batch_size`` graphs at a time; ``X`` may be a generator of any length."""
+        size = count("batch_size", batch_size)
+        if isinstance(X, Graphs):
+            return (self.transform(X[first : first + size]) for first in range(0, len(X), size))
+        items = as_iterator(X)
+        return map(self.transform, iter(lambda: list(itertools.islice(items, size)), []))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return each column's colour in hexadecimal, or for hashed columns ``hash0``, ``hash1``, ..."""
+        check_is_fitted(self)
+        native.reserve(100 * self.n_features_out_, "naming the columns", "lower n_features")
+        if self.vocabulary_ is None:
+            return np.array([f"hash{i}" for i in range(self.n_features_out_)], object)
+        return np.array([f"{color:016x}" for color in self.vocabulary_.tolist()], object)
+
+    def locate(self, column: int, X: Any) -> Occurrence:
+        """Return the first place in the graphs ``X`` where a column's feature occurs."""
+        graphs = self._new_graphs(X)
+        found = self._call("locate", graphs, column=count("column", column, 0))
+        if found is None:
+            raise ValueError(f"column {column} does not occur in these graphs")
+        return Occurrence(**found)

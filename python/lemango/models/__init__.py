@@ -1,0 +1,1 @@
+"""Single models on a kernel, and their explanations."""
