@@ -111,4 +111,4 @@ def test_progress(capsys):
 
 def test_threads_obey_the_environment(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert (lm.core.native.threads(None), lm.native.threads(3)) == (1, 3)
+    assert (lm.core.native.threads(None), lm.core.native.threads(3)) == (1, 3)

@@ -13,6 +13,7 @@ from samples import collections, mixed, random_graph
 
 import lemango as lm
 from lemango import Graphs
+from lemango.core import native
 
 pytestmark = pytest.mark.torch
 
