@@ -22,6 +22,10 @@ func init() {
 type RandomWalk struct {
 	Length int      `json:"walk_length"`
 	Decay  *float64 `json:"decay"`
+
+	// MarkOneWay lets a walk's labels show whether each arc has an opposite one.
+	// Kernels saved in format 1 count their walks so.
+	MarkOneWay bool `json:"mark_one_way,omitempty"`
 }
 
 // Check implements [Map].
@@ -68,8 +72,12 @@ func (m *RandomWalk) Counter() Counter {
 							return err
 						}
 					}
+					label := g.LabelAlong(a)
+					if m.MarkOneWay {
+						label = g.ArcLabel(a)
+					}
 					for i := range run.Resize(&keys, hi-lo) {
-						keys[i] = triple(g.Labels[v], now.keys[lo+i], g.ArcLabel(a))
+						keys[i] = triple(g.Labels[v], now.keys[lo+i], label)
 					}
 					table.Number(keys, run.Resize(&ids, len(keys)))
 					next.counts = append(next.counts, make([]float64, first+table.Len()-len(next.counts))...)

@@ -44,6 +44,16 @@ type Collection struct {
 	NodeLabels, EdgeLabels         Labels
 	NodeAttributes, EdgeAttributes Attributes
 	Weights                        []float64
+	Descriptors                    Attributes // a row per graph, such as a temperature
+}
+
+// oneEach returns the offsets of n graphs that have one row each.
+func oneEach(n int) []int64 {
+	start := make([]int64, n+1)
+	for i := range start {
+		start[i] = int64(i)
+	}
+	return start
 }
 
 // Len returns the number of graphs.
@@ -89,12 +99,18 @@ func (c *Collection) Validate() error {
 		c.NodeLabels.validate("vertex", nodes), c.EdgeLabels.validate("edge", edges),
 		c.NodeAttributes.validate("vertex attributes", c.NodeStart),
 		c.EdgeAttributes.validate("edge attributes", c.EdgeStart),
+		c.Descriptors.validate("descriptors", oneEach(n)),
 		Attributes{min(1, len(c.Weights)), c.Weights}.validate("edge weights", c.EdgeStart))
 }
 
 func (l Labels) validate(kind string, n int) error {
 	if len(l.Codes) != 0 && len(l.Codes) != n {
 		return fmt.Errorf("there are %d %s labels, not %d", len(l.Codes), kind, n)
+	}
+	for _, part := range l.Parts {
+		if len(part.Values) != len(l.Values) {
+			return fmt.Errorf("the part %q has %d values for %d %s labels", part.Name, len(part.Values), len(l.Values), kind)
+		}
 	}
 	for i, code := range l.Codes {
 		if code < -1 || int(code) >= len(l.Values) {

@@ -71,6 +71,7 @@ type Graph struct {
 	loops []uint64 // per vertex, the multiset of its self-loops; empty if there are none
 	place []int32
 	in    []uint64
+	along []uint64 // per arc of a directed graph, the result of LabelAlong
 	own   []uint64
 }
 
@@ -86,6 +87,15 @@ func (g *Graph) ArcLabel(a int32) uint64 {
 		return Plain
 	}
 	return g.ArcLabels[a]
+}
+
+// LabelAlong returns the label of the given edges that run along arc a, as a walk
+// sees it: unlike [Graph.ArcLabel], it does not tell whether others run back.
+func (g *Graph) LabelAlong(a int32) uint64 {
+	if g.Directed {
+		return g.along[a]
+	}
+	return g.ArcLabel(a)
 }
 
 // Follows reports whether a path may use arc a.
@@ -210,15 +220,16 @@ func (g *Graph) merge() {
 	}
 	g.Start[g.N] = arcs
 	g.Head, g.Edge, g.ArcLabels = g.Head[:arcs], g.Edge[:arcs], out[:arcs]
-	plain := true
+	plain, along := true, run.Resize(&g.along, int(arcs))
 	for a, e := range g.Edge {
-		switch {
-		case g.Directed && out[a] != in[a]:
+		along[a] = color.Mix(out[a]) | 1
+		if e >= 0 && out[a] == color.Mix(g.edgeColor(e)) { // a single edge
+			along[a] = g.edgeColor(e) | 1
+		}
+		if g.Directed && out[a] != in[a] {
 			out[a] = color.Join(out[a], in[a]) | 1
-		case out[a] == color.Mix(g.edgeColor(e)):
-			out[a] = g.edgeColor(e) | 1
-		default:
-			out[a] = color.Mix(out[a]) | 1
+		} else {
+			out[a] = along[a]
 		}
 		plain = plain && out[a] == Plain
 		g.OneWay = g.OneWay || e < 0

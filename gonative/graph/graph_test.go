@@ -69,7 +69,7 @@ func TestPackNamesTheBadGraph(t *testing.T) {
 
 func TestGraphsWithoutLabelsAmongOthers(t *testing.T) {
 	c := graphtest.Pack(t, graph.Input{Nodes: 1}, graph.Input{Nodes: 1, NodeLabels: []graph.Label{graph.Int(0)}})
-	if !slices.Equal(c.NodeLabels.Codes, []int32{-1, 0}) || !slices.Equal(c.NodeLabels.Values, []graph.Label{"0"}) {
+	if !slices.Equal(c.NodeLabels.Codes, []int32{-1, 0}) || !slices.Equal(c.NodeLabels.Values, []graph.Label{graph.Int(0)}) {
 		t.Errorf("got %v", c.NodeLabels)
 	}
 }

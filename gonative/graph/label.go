@@ -10,12 +10,14 @@ import (
 	"lemango/gonative/color"
 )
 
-// Label is a discrete label: an integer, a string or a tuple of labels. It is
-// held as canonical JSON text, so equal labels are equal strings.
-type Label string
+// Label is a discrete label: an integer, a string or a tuple of labels. Make one
+// with [Int], [String] or [Tuple]; equal labels compare equal. The zero value is no label.
+type Label struct {
+	text string // canonical JSON
+}
 
 // Int returns the label for an integer.
-func Int(i int64) Label { return Label(strconv.FormatInt(i, 10)) }
+func Int(i int64) Label { return Label{strconv.FormatInt(i, 10)} }
 
 // String returns the label for a string. It differs from every integer's.
 func String(s string) Label {
@@ -29,23 +31,26 @@ func String(s string) Label {
 		}
 	}
 	b.WriteByte('"')
-	return Label(b.String())
+	return Label{b.String()}
 }
 
 // Tuple returns the label for a sequence of labels.
 func Tuple(parts ...Label) Label {
 	texts := make([]string, len(parts))
 	for i, part := range parts {
-		texts[i] = string(part)
+		texts[i] = part.text
 	}
-	return Label("[" + strings.Join(texts, ",") + "]")
+	return Label{"[" + strings.Join(texts, ",") + "]"}
 }
 
 // Color returns the label's colour.
-func (l Label) Color() uint64 { return color.Text(string(l)) }
+func (l Label) Color() uint64 { return color.Text(l.text) }
+
+// String returns the label as JSON.
+func (l Label) String() string { return l.text }
 
 // MarshalJSON writes an integer, a string or an array.
-func (l Label) MarshalJSON() ([]byte, error) { return []byte(l), nil }
+func (l Label) MarshalJSON() ([]byte, error) { return []byte(l.text), nil }
 
 // UnmarshalJSON reads an integer, a string or an array of these.
 func (l *Label) UnmarshalJSON(text []byte) error {
@@ -64,7 +69,7 @@ func (l *Label) UnmarshalJSON(text []byte) error {
 	case string(text) == "-0":
 		*l = Int(0)
 	default:
-		*l = Label(text)
+		*l = Label{string(text)}
 	}
 	return err
 }
@@ -73,6 +78,16 @@ func (l *Label) UnmarshalJSON(text []byte) error {
 type Labels struct {
 	Values []Label
 	Codes  []int32 // indices into Values, -1 for no label; empty if nothing has one
+
+	// Parts names facts about the vertices, such as an atom's element and charge, from
+	// which [LabelParts] makes other labels. Values may repeat where the parts differ.
+	Parts []LabelPart
+}
+
+// LabelPart is one named fact, with its value for each code of some [Labels].
+type LabelPart struct {
+	Name   string  `json:"name"`
+	Values []Label `json:"values"`
 }
 
 // Encode packs one label per item.

@@ -14,6 +14,7 @@ type Needs struct {
 	NodeAttributes int  `json:"node_attributes,omitempty"`
 	EdgeAttributes int  `json:"edge_attributes,omitempty"`
 	Weights        bool `json:"weights,omitempty"`
+	Descriptors    int  `json:"descriptors,omitempty"`
 }
 
 // Offers returns the labels that all of the graphs have and the labelling
@@ -27,7 +28,7 @@ func (s *Source) Offers() Needs {
 		return 0
 	}
 	return Needs{
-		NodeLabels:     s.Nodes == OwnLabels && complete(s.NodeLabels),
+		NodeLabels:     s.Nodes.fromGraphs() && complete(s.NodeLabels),
 		EdgeLabels:     !s.IgnoreEdges && complete(s.EdgeLabels),
 		NodeAttributes: dim(s.NodeAttributes),
 		EdgeAttributes: dim(s.EdgeAttributes),
@@ -58,6 +59,11 @@ func (n Needs) Check(c *Collection) error {
 			if dim := present(part.attributes.slice(lo, hi)).Dim; part.dim > 0 && dim != part.dim {
 				return fmt.Errorf("graph %d has %d %s attributes, but the method needs %d", i, dim, part.kind, part.dim)
 			}
+		}
+	}
+	for i := int64(0); n.Descriptors > 0 && int(i) < c.Len(); i++ {
+		if dim := present(c.Descriptors.slice(i, i+1)).Dim; dim != n.Descriptors {
+			return fmt.Errorf("graph %d has %d descriptors, but the method needs %d; add them with with_descriptors", i, dim, n.Descriptors)
 		}
 	}
 	for i := 0; n.Weights && i < c.Len(); i++ {

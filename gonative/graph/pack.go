@@ -15,6 +15,8 @@ type Input struct {
 	NodeLabels, EdgeLabels         []Label
 	NodeAttributes, EdgeAttributes [][]float64
 	Weights                        []float64
+
+	Descriptors []float64 // numbers about the whole graph, such as a temperature
 }
 
 // Pack copies graphs into a collection.
@@ -42,6 +44,9 @@ func Pack(graphs ...Input) (*Collection, error) {
 	c.Weights = p.attributes("weights", c.EdgeStart, func(g Input) [][]float64 {
 		return slices.Collect(slices.Chunk(g.Weights, 1))
 	}).Data
+	c.Descriptors = p.attributes("descriptors", oneEach(len(graphs)), func(g Input) [][]float64 {
+		return slices.Collect(slices.Chunk(g.Descriptors, max(1, len(g.Descriptors))))
+	})
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -78,7 +83,7 @@ func gather[T any](p *packer, kind string, start []int64, part func(Input) []T) 
 func (p *packer) labels(kind string, start []int64, part func(Input) []Label) Labels {
 	all := gather(p, kind, start, part)
 	l := Encode(all, func(l Label) Label { return l })
-	if none := int32(slices.Index(l.Values, "")); none >= 0 {
+	if none := int32(slices.Index(l.Values, Label{})); none >= 0 {
 		l.Values = slices.Delete(l.Values, int(none), int(none)+1)
 		for i, code := range l.Codes {
 			if code == none {

@@ -8,39 +8,6 @@ import (
 	"lemango/gonative/run"
 )
 
-// NodeLabeling says where vertex labels come from.
-type NodeLabeling int
-
-// The choices of [NodeLabeling]. In JSON they are true, false and "degree".
-const (
-	OwnLabels NodeLabeling = iota // the graphs' own, if they have any
-	NoLabels
-	Degrees
-)
-
-var labelingJSON = []string{"true", "false", `"degree"`}
-
-// MarshalJSON implements [encoding/json.Marshaler].
-func (l NodeLabeling) MarshalJSON() ([]byte, error) { return []byte(labelingJSON[l]), nil }
-
-// UnmarshalJSON implements [encoding/json.Unmarshaler].
-func (l *NodeLabeling) UnmarshalJSON(text []byte) error {
-	for i, known := range labelingJSON {
-		if string(text) == known {
-			*l = NodeLabeling(i)
-			return nil
-		}
-	}
-	return fmt.Errorf(`node_labels must be true, false or "degree", not %s`, text)
-}
-
-// Labeling says which labels algorithms see. The zero value uses what the
-// graphs have. Self-loops, parallel edges and directions show in any case.
-type Labeling struct {
-	Nodes       NodeLabeling
-	IgnoreEdges bool
-}
-
 // Source is a valid collection under a labelling.
 type Source struct {
 	*Collection
@@ -64,12 +31,16 @@ func NewSource(ctx context.Context, c *Collection, l Labeling) (*Source, error) 
 	if err := run.Reserve(ctx, bytes, fmt.Sprintf("graph %d", largest), "are its vertices numbered from 0 without gaps?"); err != nil {
 		return nil, err
 	}
-	return &Source{c, l, colorsOf(c.NodeLabels), colorsOf(c.EdgeLabels)}, nil
+	nodeLabels, err := l.Nodes.values(c)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{c, l, colorsOf(nodeLabels), colorsOf(c.EdgeLabels.Values)}, nil
 }
 
-func colorsOf(l Labels) []uint64 {
-	colors := append(make([]uint64, 0, len(l.Values)+1), NoLabel)
-	for _, value := range l.Values {
+func colorsOf(values []Label) []uint64 {
+	colors := append(make([]uint64, 0, len(values)+1), NoLabel)
+	for _, value := range values {
 		colors = append(colors, value.Color())
 	}
 	return colors
@@ -90,7 +61,7 @@ func (s *Source) Loader() func(i int) *Graph {
 			EdgeAttributes: present(s.EdgeAttributes.slice(e0, e1)),
 			Weights:        s.weights(i),
 		}
-		if s.Nodes == OwnLabels && len(s.NodeLabels.Codes) > 0 {
+		if s.Nodes.fromGraphs() && len(s.NodeLabels.Codes) > 0 {
 			decode(nodeLabels, s.NodeLabels.Codes[v0:v1], s.nodeColors)
 		} else {
 			for v := range nodeLabels {

@@ -168,7 +168,7 @@ func describe(m feature.Map, options object) ([]byte, error) {
 		return nil, err
 	}
 	maps.Copy(o, options)
-	o["name"] = json.RawMessage(graph.String(feature.Name(m)))
+	o["name"] = json.RawMessage(graph.String(feature.Name(m)).String())
 	if base := feature.BaseOf(m); base != nil {
 		if o["base"], err = describe(base, nil); err != nil {
 			return nil, err

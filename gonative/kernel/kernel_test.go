@@ -50,7 +50,7 @@ func attributed(t graphtest.Failer, count int) *graph.Collection {
 	for i := range graphs {
 		g := graphtest.Where(i%12, func(int, int) bool { return random.IntN(3) == 0 })
 		for range g.Nodes {
-			g.NodeLabels = append(g.NodeLabels, []graph.Label{graph.Int(0), graph.String("é"), graph.Tuple("1", "2")}[random.IntN(3)])
+			g.NodeLabels = append(g.NodeLabels, []graph.Label{graph.Int(0), graph.String("é"), graph.Tuple(graph.Int(1), graph.Int(2))}[random.IntN(3)])
 			g.NodeAttributes = append(g.NodeAttributes, []float64{random.Float64(), random.Float64()})
 		}
 		for range g.Edges {
@@ -127,7 +127,7 @@ func TestColorsArePinned(t *testing.T) {
 		"ShortestPath":                                                            0x9aacfa48e39be119,
 		"Graphlet":                                                                0xc2cfe8b937a28b10,
 		"KDisc":                                                                   0xeea93fde987c32d3,
-		"RandomWalk":                                                              0x6582f256209a0cac,
+		`{"name": "RandomWalk", "mark_one_way": true}`:                            0x6582f256209a0cac,
 		"Propagation":                                                             0x715c0ed3ab3e66c,
 		"OptimalAssignment":                                                       0xd057a6e0ff6c82e5,
 		"HashGraphKernel":                                                         0xee8097b96b8857fa,

@@ -36,6 +36,7 @@ def derive(graph, node_labels=True, edge_labels=True):
             label = name(*(bag(e["label"] for e in between(*ends)) for ends in ((u, v), (v, u))))
             weights = [e["weight"] for e in between(u, v) if e["weight"] is not None]
             simple.add_edge(u, v, label=label, follows=bool(between(u, v)), weight=min(weights, default=None))
+            simple[u][v]["along"] = bag(e["label"] for e in between(u, v))
     for v, data in graph.nodes(data=True):
         own = simple.out_degree(v) if node_labels == "degree" else data.get("label") if node_labels else None
         simple.nodes[v].update(
@@ -133,7 +134,7 @@ def random_walk(g, walk_length):
     walks, counts = [(v, (g.nodes[v]["label"],)) for v in g], Counter()
     for _ in range(walk_length + 1):
         counts.update(labels for _, labels in walks)
-        walks = [(w, (*s, g[v][w]["label"], g.nodes[w]["label"])) for v, s in walks for w in arcs(g)[v]]
+        walks = [(w, (*s, g[v][w]["along"], g.nodes[w]["label"])) for v, s in walks for w in arcs(g)[v]]
     return counts
 
 
