@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 PY := $(BIN)/python
 GOLANGCI := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 SHARED := $(if $(filter Darwin,$(shell uname)),dylib,so)
-GO_SOURCES := go.mod $(shell find gonative -name '*.go' -o -name '*.s')
+GO_SOURCES := go.mod $(shell find gonative internal -name '*.go' -o -name '*.s')
 JUPYTER := JUPYTER_DATA_DIR="$(abspath $(VENV))/share/jupyter" PATH="$(BIN):$$PATH"
 ifdef LEMANGO_TEST_DATA
 export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
@@ -23,7 +23,7 @@ test: $(VENV)/.extra-test lib
 	"$(PY)" -m pytest
 
 test-race:
-	go test -race ./gonative/...
+	go test -race ./gonative/... ./internal/... ./pybind/...
 
 test-slow: $(VENV)/.extra-test
 	"$(PY)" -m pytest -m slow

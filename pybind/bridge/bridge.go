@@ -1,15 +1,15 @@
 // Package bridge is what gopy binds for Python. It translates and computes nothing.
 //
 // Only integers and strings cross, so Python holds no proxy of a Go value. A
-// call names an operation and gives its request as JSON, in which an array is
-// the address and length of memory that Python keeps alive until [Close]. The
-// call runs on a goroutine while Python waits in short steps, between which it
-// draws the progress bar and notices Ctrl-C.
+// call names an operation and gives its request as JSON, with a table of arrays
+// beside it (see package document). Only the table has addresses, of memory that
+// Python keeps alive until [Close]. The call runs on a goroutine while Python waits
+// in short steps, between which it draws the progress bar, notices Ctrl-C and
+// answers questions.
 package bridge
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"sync"
@@ -20,9 +20,13 @@ import (
 )
 
 var (
-	handles    sync.Map // calls and indexes, by number
+	handles    sync.Map // calls, and what operations keep, by number
 	lastHandle atomic.Int64
 )
+
+// keep holds a value under a handle that Python has opened, and so will close.
+// The value must not point into the request, whose arrays Python then frees.
+func keep(handle int64, value interface{ Close() }) { handles.Store(handle, value) }
 
 func lookup[T any](handle int64) (value T, ok bool) {
 	stored, _ := handles.Load(handle)
@@ -31,11 +35,15 @@ func lookup[T any](handle int64) (value T, ok bool) {
 }
 
 type call struct {
-	progress run.Progress
-	cancel   context.CancelFunc
-	done     chan struct{}
-	result   any // holds the arrays that reply points to
-	reply    string
+	progress  run.Progress
+	cancel    context.CancelFunc
+	done      chan struct{}
+	reply     message
+	questions chan *question
+
+	// Only Python's thread touches these.
+	shown message   // the last that Wait returned
+	asked *question // the one that awaits Answer
 }
 
 // Close stops the call and waits until it has let go of Python's memory.
@@ -44,32 +52,31 @@ func (c *call) Close() {
 	<-c.done
 }
 
-// Open returns a handle for a call or an index, which [Close] must release.
+// Open returns a handle for a call or for something to keep, which [Close] must release.
 func Open() int64 { return lastHandle.Add(1) }
 
 // Start begins an operation on at most so many threads.
-func Start(handle int64, operation, request string, threads int64) {
-	c := &call{done: make(chan struct{})}
+func Start(handle int64, operation, request, arrays string, threads int64) {
+	c := &call{done: make(chan struct{}), questions: make(chan *question)}
 	ctx := run.WithProgress(run.WithWorkers(context.Background(), int(threads)), &c.progress)
-	ctx, c.cancel = context.WithCancel(ctx)
-	handles.Store(handle, c)
+	ctx, c.cancel = context.WithCancel(context.WithValue(ctx, callKey{}, c))
+	keep(handle, c)
 	go func() {
 		defer close(c.done)
-		var text []byte
-		err := run.Guard(func() (err error) {
-			if c.result, err = operations[operation](ctx, []byte(request)); err == nil {
-				text, err = json.Marshal(map[string]any{"status": run.OK, "result": c.result})
+		err := run.Guard(func() error {
+			result, err := operations[operation](ctx, message{[]byte(request), parseTable(arrays)})
+			if err == nil {
+				c.reply, err = newMessage(map[string]any{"status": run.OK, "result": result})
 			}
 			return err
 		})
 		if err != nil {
-			text, _ = json.Marshal(failure(err)) // numbers and strings always encode
+			c.reply, _ = newMessage(failure(err)) // numbers and strings always encode
 		}
-		c.reply = string(text)
 	}()
 }
 
-// Wait returns the reply to a call, or after so many milliseconds its progress.
+// Wait returns the reply to a call, or a question, or after so many milliseconds its progress.
 func Wait(handle, milliseconds int64) string {
 	c, ok := lookup[*call](handle)
 	if !ok {
@@ -77,14 +84,25 @@ func Wait(handle, milliseconds int64) string {
 	}
 	select {
 	case <-c.done:
-		return c.reply
+		c.shown = c.reply
+	case c.asked = <-c.questions:
+		c.shown = c.asked.message
 	case <-time.After(time.Duration(milliseconds) * time.Millisecond):
 		stage, done := c.progress.Read()
-		return fmt.Sprintf(`{"stage": %q, "done": %g}`, stage, done)
+		c.shown, _ = newMessage(map[string]any{"stage": stage, "done": done})
 	}
+	return string(c.shown.text)
 }
 
-// Close releases a call or an index. Closing twice does no harm.
+// Arrays returns the table of what [Wait] last returned. Its memory lasts until the next Wait, [Answer] or [Close].
+func Arrays(handle int64) string {
+	if c, ok := lookup[*call](handle); ok {
+		return formatTable(c.shown.arrays)
+	}
+	return ""
+}
+
+// Close releases a handle. Closing twice does no harm.
 func Close(handle int64) {
 	if value, ok := handles.LoadAndDelete(handle); ok {
 		value.(interface{ Close() }).Close()

@@ -2,66 +2,75 @@ package bridge
 
 import (
 	"context"
-	"encoding/json"
 
 	"lemango/gonative/gnn"
-	"lemango/gonative/kernel"
+	"lemango/gonative/graph"
+	"lemango/internal/document"
 )
+
+func init() {
+	register("gnn_train", gnnTrain)
+	register("gnn_predict", gnnPredict)
+	register("gnn_embed", gnnEmbed)
+	register("gnn_gradient", gnnGradient)
+	register("gnn_sets", gnnSets)
+}
 
 // network is a trained model, with its large parts as arrays.
 type network struct {
-	Description *gnn.Model      `json:"description"`
-	Types       []array[uint64] `json:"types"`
-	Weights     array[float32]  `json:"weights"`
+	Description *gnn.Model `json:"description"`
+	Types       [][]uint64 `json:"types"`
+	Weights     []float32  `json:"weights"`
 }
 
-type networkRequest struct {
-	Graphs  graphs
-	Config  json.RawMessage
-	Network network
-	Order   int
-
-	Classes      array[int32]
-	ClassWeights array[float64] `json:"class_weights"`
-	Values       rows
-}
-
-func (r *networkRequest) config() (gnn.Config, error) {
-	config := gnn.Defaults()
-	err := kernel.Decode(r.Config, &config)
-	return config, err
-}
-
-func (r *networkRequest) targets() gnn.Targets {
-	return gnn.Targets{Classes: r.Classes, ClassWeights: r.ClassWeights, Values: r.Values.attributes()}
-}
-
-func (r *networkRequest) model() *gnn.Model {
+func (n *network) model() *gnn.Model {
 	var m gnn.Model
-	if r.Network.Description != nil {
-		m = *r.Network.Description
+	if n.Description != nil {
+		m = *n.Description
 	}
-	m.Weights = r.Network.Weights
-	for _, types := range r.Network.Types {
-		m.Types = append(m.Types, types)
-	}
+	m.Types, m.Weights = n.Types, n.Weights
 	return &m
 }
 
-func gnnTrain(ctx context.Context, r *networkRequest) (any, error) {
+type networkRequest struct {
+	Graphs  graph.Collection
+	Network network
+}
+
+type networkConfig struct{ Config document.Part }
+
+func (r *networkConfig) config() (gnn.Config, error) {
+	config := gnn.Defaults()
+	err := r.Config.Into(&config)
+	return config, err
+}
+
+type networkTargets struct {
+	Classes      []int32
+	ClassWeights []float64 `json:"class_weights"`
+	Values       graph.Attributes
+}
+
+func (r *networkTargets) targets() gnn.Targets {
+	return gnn.Targets{Classes: r.Classes, ClassWeights: r.ClassWeights, Values: r.Values}
+}
+
+func gnnTrain(ctx context.Context, r *struct {
+	networkConfig
+	networkTargets
+	Graphs graph.Collection
+},
+) (any, error) {
 	config, err := r.config()
 	if err != nil {
 		return nil, err
 	}
-	m, err := gnn.Train(ctx, r.Graphs.collection(), r.targets(), config)
+	m, err := gnn.Train(ctx, &r.Graphs, r.targets(), config)
 	if err != nil {
 		return nil, err
 	}
-	trained := network{Description: m, Weights: m.Weights}
-	for _, types := range m.Types {
-		trained.Types = append(trained.Types, types)
-	}
-	history := map[string]array[float64]{}
+	trained := network{Description: m, Types: m.Types, Weights: m.Weights}
+	history := map[string][]float64{}
 	for _, e := range m.History {
 		for name, x := range map[string]float64{"loss": e.Loss, "validation_loss": e.ValidationLoss, "learning_rate": e.Rate, "seconds": e.Seconds} {
 			history[name] = append(history[name], x)
@@ -71,33 +80,42 @@ func gnnTrain(ctx context.Context, r *networkRequest) (any, error) {
 }
 
 func gnnPredict(ctx context.Context, r *networkRequest) (any, error) {
-	outputs, err := r.model().Predict(ctx, r.Graphs.collection())
-	return rowsOf(outputs), err
+	outputs, err := r.Network.model().Predict(ctx, &r.Graphs)
+	return outputs, err
 }
 
 func gnnEmbed(ctx context.Context, r *networkRequest) (any, error) {
-	embeddings, err := r.model().Embed(ctx, r.Graphs.collection())
-	return rowsOf(embeddings), err
+	embeddings, err := r.Network.model().Embed(ctx, &r.Graphs)
+	return embeddings, err
 }
 
-func gnnGradient(ctx context.Context, r *networkRequest) (any, error) {
-	m := r.model()
-	loss, slope, err := m.Gradient(ctx, r.Graphs.collection(), r.targets())
+func gnnGradient(ctx context.Context, r *struct {
+	networkRequest
+	networkTargets
+},
+) (any, error) {
+	m := r.Network.model()
+	loss, slope, err := m.Gradient(ctx, &r.Graphs, r.targets())
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{"loss": loss, "gradient": array[float32](slope), "tensors": m.Tensors()}, nil
+	return map[string]any{"loss": loss, "gradient": slope, "tensors": m.Tensors()}, nil
 }
 
-func gnnSets(ctx context.Context, r *networkRequest) (any, error) {
+func gnnSets(ctx context.Context, r *struct {
+	networkConfig
+	Graphs graph.Collection
+	Order  int
+},
+) (any, error) {
 	config, err := r.config()
 	if err != nil {
 		return nil, err
 	}
-	sets, err := gnn.Sets(ctx, r.Graphs.collection(), config, r.Order)
+	sets, err := gnn.Sets(ctx, &r.Graphs, config, r.Order)
 	results := make([]any, len(sets))
 	for i, s := range sets {
-		results[i] = []any{array[int32](s.Members), array[uint64](s.Types), array[int32](s.Start), array[int32](s.Neighbors)}
+		results[i] = []any{s.Members, s.Types, s.Start, s.Neighbors}
 	}
 	return results, err
 }

@@ -8,16 +8,26 @@ import (
 	"lemango/gonative/refine"
 )
 
-type fileRequest struct {
-	Path     []byte
-	Directed bool
+func init() {
+	register("load_tu", loadTU)
+	register("load_graph6", loadGraph6)
+	register("csl", csl)
+	register("synthie", synthie)
+	register("validate", validate)
+	register("count_edges", countEdges)
+	register("wl_hash", wlHash)
+	register("wl_colors", wlColors)
 }
 
 func datasetOf(d *dataset.Dataset) any {
-	return map[string]any{"graphs": graphsOf(d.Graphs), "targets": rowsOf(d.Targets), "classes": d.Classes}
+	return map[string]any{"graphs": d.Graphs, "targets": d.Targets, "classes": d.Classes}
 }
 
-func loadTU(ctx context.Context, r *fileRequest) (any, error) {
+func loadTU(ctx context.Context, r *struct {
+	Path     []byte
+	Directed bool
+},
+) (any, error) {
 	d, err := dataset.LoadTU(ctx, string(r.Path), r.Directed)
 	if err != nil {
 		return nil, err
@@ -25,12 +35,8 @@ func loadTU(ctx context.Context, r *fileRequest) (any, error) {
 	return datasetOf(d), nil
 }
 
-func loadGraph6(ctx context.Context, r *fileRequest) (any, error) {
-	c, err := dataset.LoadGraph6(ctx, string(r.Path))
-	if err != nil {
-		return nil, err
-	}
-	return graphsOf(c), nil
+func loadGraph6(ctx context.Context, r *struct{ Path []byte }) (any, error) {
+	return dataset.LoadGraph6(ctx, string(r.Path))
 }
 
 func csl(context.Context, *struct{}) (any, error) { return datasetOf(dataset.CSL()), nil }
@@ -39,30 +45,27 @@ func synthie(_ context.Context, r *struct{ Seed uint64 }) (any, error) {
 	return datasetOf(dataset.Synthie(r.Seed)), nil
 }
 
-type graphsRequest struct {
-	Graphs     graphs
-	K          int                `json:"k"`
-	Variant    refine.Variant     `json:"variant"`
-	Rounds     int                `json:"n_iter"`
+type labeledGraphs struct {
+	Graphs     graph.Collection
 	NodeLabels graph.NodeLabeling `json:"node_labels"`
 	EdgeLabels bool               `json:"edge_labels"`
 }
 
-func (r *graphsRequest) source(ctx context.Context) (*graph.Source, error) {
-	return graph.NewSource(ctx, r.Graphs.collection(), graph.Labeling{Nodes: r.NodeLabels, IgnoreEdges: !r.EdgeLabels})
+func (r *labeledGraphs) source(ctx context.Context) (*graph.Source, error) {
+	return graph.NewSource(ctx, &r.Graphs, graph.Labeling{Nodes: r.NodeLabels, IgnoreEdges: !r.EdgeLabels})
 }
 
-func validate(ctx context.Context, r *graphsRequest) (any, error) {
+func validate(ctx context.Context, r *labeledGraphs) (any, error) {
 	_, err := r.source(ctx)
 	return nil, err
 }
 
-func countEdges(ctx context.Context, r *graphsRequest) (any, error) {
+func countEdges(ctx context.Context, r *labeledGraphs) (any, error) {
 	src, err := r.source(ctx)
 	if err != nil {
 		return nil, err
 	}
-	counts := make(array[int64], src.Len())
+	counts := make([]int64, src.Len())
 	return counts, src.Each(ctx, func() func(int, *graph.Graph) error {
 		return func(i int, g *graph.Graph) error {
 			counts[i] = int64(len(g.Head) / 2)
@@ -71,20 +74,27 @@ func countEdges(ctx context.Context, r *graphsRequest) (any, error) {
 	})
 }
 
-func wlHash(ctx context.Context, r *graphsRequest) (any, error) {
+func wlHash(ctx context.Context, r *struct {
+	labeledGraphs
+	K       int            `json:"k"`
+	Variant refine.Variant `json:"variant"`
+},
+) (any, error) {
 	src, err := r.source(ctx)
 	if err != nil {
 		return nil, err
 	}
-	hashes, err := refine.Hashes(ctx, src, r.K, r.Variant)
-	return array[uint64](hashes), err
+	return refine.Hashes(ctx, src, r.K, r.Variant)
 }
 
-func wlColors(ctx context.Context, r *graphsRequest) (any, error) {
+func wlColors(ctx context.Context, r *struct {
+	labeledGraphs
+	Rounds int `json:"n_iter"`
+},
+) (any, error) {
 	src, err := r.source(ctx)
 	if err != nil {
 		return nil, err
 	}
-	colors, err := refine.Colors(ctx, src, r.Rounds)
-	return array[uint64](colors), err
+	return refine.Colors(ctx, src, r.Rounds)
 }

@@ -6,43 +6,43 @@ import (
 	"lemango/gonative/run"
 )
 
-var operations = map[string]operation{
-	"reserve": typed(func(ctx context.Context, r *struct {
-		Bytes        float64
-		What, Advice string
-	},
-	) (any, error) {
-		return nil, run.Reserve(ctx, r.Bytes, r.What, r.Advice)
-	}),
+type operation func(ctx context.Context, request message) (any, error)
 
-	"load_tu":     typed(loadTU),
-	"load_graph6": typed(loadGraph6),
-	"csl":         typed(csl),
-	"synthie":     typed(synthie),
-	"validate":    typed(validate),
-	"count_edges": typed(countEdges),
-	"wl_hash":     typed(wlHash),
-	"wl_colors":   typed(wlColors),
+var operations = map[string]operation{}
 
-	"fit":         typed(fit),
-	"check":       typed(check),
-	"matrices":    typed(matrices),
-	"index":       typed(index),
-	"cross":       typed(cross),
-	"diagonal":    typed(diagonal),
-	"vocabulary":  typed(vocabulary),
-	"features":    typed(features),
-	"shares":      typed(shares),
-	"locate":      typed(locate),
-	"levels":      typed(levels),
-	"sample_size": typed(sampleSize),
+// register adds an operation. The slices of its request are Python's memory, which
+// it may fill as an output but must not keep after it returns.
+func register[Request any](name string, do func(context.Context, *Request) (any, error)) {
+	if operations[name] != nil {
+		panic("two operations are called " + name)
+	}
+	operations[name] = func(ctx context.Context, m message) (any, error) {
+		var request Request
+		if err := m.into(&request); err != nil {
+			return nil, err
+		}
+		return do(ctx, &request)
+	}
+}
 
-	"svm_fit":     typed(svmFit),
-	"svm_predict": typed(svmPredict),
+// registerOwning adds an operation that gets a copy of its request, and so may keep it.
+func registerOwning[Request any](name string, do func(context.Context, *Request) (any, error)) {
+	register(name, do)
+	borrowing := operations[name]
+	operations[name] = func(ctx context.Context, m message) (any, error) {
+		if err := run.Reserve(ctx, m.bytes(), "a copy of the model", "use a machine with more"); err != nil {
+			return nil, err
+		}
+		return borrowing(ctx, m.owned())
+	}
+}
 
-	"gnn_train":    typed(gnnTrain),
-	"gnn_predict":  typed(gnnPredict),
-	"gnn_embed":    typed(gnnEmbed),
-	"gnn_gradient": typed(gnnGradient),
-	"gnn_sets":     typed(gnnSets),
+func init() { register("reserve", reserve) }
+
+func reserve(ctx context.Context, r *struct {
+	Bytes        float64
+	What, Advice string
+},
+) (any, error) {
+	return nil, run.Reserve(ctx, r.Bytes, r.What, r.Advice)
 }

@@ -5,20 +5,26 @@ import (
 	"errors"
 	"slices"
 
+	"lemango/gonative/graph"
 	"lemango/gonative/run"
 	"lemango/gonative/svm"
 )
 
+func init() {
+	register("svm_fit", svmFit)
+	register("svm_predict", svmPredict)
+}
+
 // machines holds a model's machines as the rows of a sparse matrix.
 type machines struct {
-	Start        array[int64]   `json:"start"`
-	Support      array[int32]   `json:"support"`
-	Coefficients array[float64] `json:"coefficients"`
-	Intercepts   array[float64] `json:"intercepts"`
+	Start        []int64   `json:"start"`
+	Support      []int32   `json:"support"`
+	Coefficients []float64 `json:"coefficients"`
+	Intercepts   []float64 `json:"intercepts"`
 }
 
 func machinesOf(m *svm.Model) machines {
-	w := machines{Start: array[int64]{0}}
+	w := machines{Start: []int64{0}}
 	for _, machine := range m.Machines {
 		w.Support, w.Coefficients = append(w.Support, machine.Support...), append(w.Coefficients, machine.Coefficients...)
 		w.Start, w.Intercepts = append(w.Start, int64(len(w.Support))), append(w.Intercepts, machine.Intercept)
@@ -42,9 +48,9 @@ func (w machines) model(classes, rows int) (*svm.Model, error) {
 
 // svmFit also predicts the rows that each split holds out.
 func svmFit(ctx context.Context, r *struct {
-	Kernel, Weights, Cs array[float64]
-	Classes             array[int32]
-	Splits              []array[int32]
+	Kernel, Weights, Cs []float64
+	Classes             []int32
+	Splits              [][]int32
 },
 ) (any, error) {
 	n := len(r.Classes)
@@ -52,18 +58,14 @@ func svmFit(ctx context.Context, r *struct {
 	if err != nil {
 		return nil, err
 	}
-	splits := make([][]int32, len(r.Splits))
-	for i, folds := range r.Splits {
-		splits[i] = folds
-	}
-	models, err := (&svm.Task{Matrix: matrix, Classes: r.Classes, Weights: r.Weights, Cs: r.Cs}).Fit(ctx, splits...)
+	models, err := (&svm.Task{Matrix: matrix, Classes: r.Classes, Weights: r.Weights, Cs: r.Cs}).Fit(ctx, r.Splits...)
 	if err != nil {
 		return nil, err
 	}
 	results := make([]any, len(models))
 	return results, run.For(ctx, len(models), func(s int) error {
-		var predicted array[int32]
-		for i, fold := range splits[s] {
+		var predicted []int32
+		for i, fold := range r.Splits[s] {
 			if fold < 0 {
 				predicted = append(predicted, models[s].Predict(r.Kernel[i*n:][:n], nil))
 			}
@@ -76,16 +78,16 @@ func svmFit(ctx context.Context, r *struct {
 func svmPredict(ctx context.Context, r *struct {
 	Machines      machines
 	Classes, Rows int
-	Kernel        rows
+	Kernel        graph.Attributes
 },
 ) (any, error) {
-	m, err := r.Machines.model(r.Classes, r.Kernel.Width)
+	m, err := r.Machines.model(r.Classes, r.Kernel.Dim)
 	if err != nil {
 		return nil, err
 	}
-	predicted, decisions := make(array[int32], r.Rows), make(array[float64], r.Rows*len(m.Machines))
+	predicted, decisions := make([]int32, r.Rows), make([]float64, r.Rows*len(m.Machines))
 	return []any{predicted, decisions}, run.For(ctx, r.Rows, func(i int) error {
-		predicted[i] = m.Predict(r.Kernel.attributes().Row(i), decisions[i*len(m.Machines):])
+		predicted[i] = m.Predict(r.Kernel.Row(i), decisions[i*len(m.Machines):])
 		return nil
 	})
 }

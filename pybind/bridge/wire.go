@@ -1,103 +1,71 @@
 package bridge
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"reflect"
+	"strconv"
+	"strings"
 	"syscall"
 	"unsafe"
 
-	"lemango/gonative/graph"
-	"lemango/gonative/kernel"
 	"lemango/gonative/run"
+	"lemango/internal/document"
 )
 
-type element interface {
-	bool | int32 | int64 | uint64 | float32 | float64
+// A message is a request, a reply, a question or an answer.
+type message struct {
+	text   []byte
+	arrays []document.Array
 }
 
-// array crosses as the address and length of its memory, without a copy.
-type array[T element] []T
-
-type span struct {
-	Type    string  `json:"$array"`
-	Address uintptr `json:"address"`
-	Len     int     `json:"len"`
+func newMessage(content any) (message, error) {
+	text, arrays, err := document.Marshal(content)
+	return message{text, arrays}, err
 }
 
-func (a array[T]) MarshalJSON() ([]byte, error) {
-	return json.Marshal(span{reflect.TypeFor[T]().String(), uintptr(unsafe.Pointer(unsafe.SliceData(a))), len(a)})
-}
+func (m message) into(pointer any) error { return document.Unmarshal(m.text, m.arrays, pointer) }
 
-func (a *array[T]) UnmarshalJSON(text []byte) error {
-	var s span
-	if err := json.Unmarshal(text, &s); err != nil || s.Len == 0 {
-		return err
+func (m message) bytes() (total float64) {
+	for _, array := range m.arrays {
+		total += float64(len(array.Bytes))
 	}
-	if want := reflect.TypeFor[T]().String(); s.Type != want {
-		return fmt.Errorf("an array holds %s, not %s", s.Type, want)
+	return total
+}
+
+// owned returns the message with its arrays copied into Go's memory.
+func (m message) owned() message {
+	copies := make([]document.Array, len(m.arrays))
+	for i, array := range m.arrays {
+		copies[i] = document.NewArray(array.Type, len(array.Bytes))
+		copy(copies[i].Bytes, array.Bytes)
 	}
-	*a = unsafe.Slice(*(**T)(unsafe.Pointer(&s.Address)), s.Len)
-	return nil
+	return message{m.text, copies}
 }
 
-// rows is a matrix.
-type rows struct {
-	Width int            `json:"width"`
-	Data  array[float64] `json:"data"`
-}
-
-func rowsOf(a graph.Attributes) rows        { return rows{a.Dim, a.Data} }
-func (r rows) attributes() graph.Attributes { return graph.Attributes{Dim: r.Width, Data: r.Data} }
-
-// items is the vertices or the edges of a collection.
-type items struct {
-	Start      array[int64]   `json:"start"`
-	Values     []graph.Label  `json:"values"`
-	Labels     array[int32]   `json:"labels"`
-	Attributes rows           `json:"attributes"`
-	Source     array[int32]   `json:"source"`
-	Target     array[int32]   `json:"target"`
-	Weights    array[float64] `json:"weights"`
-}
-
-type graphs struct {
-	Nodes    items       `json:"nodes"`
-	Edges    items       `json:"edges"`
-	Directed array[bool] `json:"directed"`
-}
-
-func (g *graphs) collection() *graph.Collection {
-	n, e := &g.Nodes, &g.Edges
-	return &graph.Collection{
-		NodeStart: n.Start, EdgeStart: e.Start, From: e.Source, To: e.Target, Directed: g.Directed, Weights: e.Weights,
-		NodeLabels: graph.Labels{Values: n.Values, Codes: n.Labels}, EdgeLabels: graph.Labels{Values: e.Values, Codes: e.Labels},
-		NodeAttributes: n.Attributes.attributes(), EdgeAttributes: e.Attributes.attributes(),
-	}
-}
-
-func graphsOf(c *graph.Collection) graphs {
-	return graphs{
-		items{Start: c.NodeStart, Values: c.NodeLabels.Values, Labels: c.NodeLabels.Codes, Attributes: rowsOf(c.NodeAttributes)},
-		items{c.EdgeStart, c.EdgeLabels.Values, c.EdgeLabels.Codes, rowsOf(c.EdgeAttributes), c.From, c.To, c.Weights},
-		c.Directed,
-	}
-}
-
-type operation func(ctx context.Context, request []byte) (any, error)
-
-// typed decodes an operation's request.
-func typed[Request any](do func(context.Context, *Request) (any, error)) operation {
-	return func(ctx context.Context, text []byte) (any, error) {
-		var request Request
-		if err := kernel.Decode(text, &request); err != nil {
-			return nil, err
+// parseTable reads three words per array: its type, its address and its size in bytes.
+// Only core/native.py writes them, from arrays that it holds.
+func parseTable(table string) []document.Array {
+	words := strings.Fields(table)
+	arrays := make([]document.Array, len(words)/3)
+	for i := range arrays {
+		number, _ := strconv.ParseUint(words[3*i+1], 10, 64)
+		size, _ := strconv.Atoi(words[3*i+2])
+		arrays[i].Type = words[3*i]
+		if address := uintptr(number); size > 0 {
+			arrays[i].Bytes = unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
 		}
-		return do(ctx, &request)
 	}
+	return arrays
+}
+
+// formatTable writes what parseTable reads.
+func formatTable(arrays []document.Array) string {
+	words := make([]string, 0, 3*len(arrays))
+	for _, array := range arrays {
+		address := uintptr(unsafe.Pointer(unsafe.SliceData(array.Bytes)))
+		words = append(words, array.Type, strconv.FormatUint(uint64(address), 10), strconv.Itoa(len(array.Bytes)))
+	}
+	return strings.Join(words, " ")
 }
 
 // failure describes an error so that Python can raise its own kind of it.

@@ -1,6 +1,5 @@
 """The k-GNNs as users see them. Gradients are checked in Go, and against PyTorch in test_torch.py."""
 
-import json
 import random
 
 import networkx as nx
@@ -105,6 +104,4 @@ def test_divergence_is_an_error():
 def test_go_has_the_same_defaults():
     request = {"graphs": X._request(), "config": {"epochs": 1}, "classes": np.array(Y, np.int32)}
     ours = lm.KGNNClassifier(epochs=1, random_state=0).fit(X, Y).network_["description"]
-    assert json.dumps(lm.core.native.call("gnn_train", **request)["network"]["description"]) == json.dumps(
-        ours
-    )
+    np.testing.assert_equal(lm.core.native.call("gnn_train", **request)["network"]["description"], ours)

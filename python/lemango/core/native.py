@@ -1,4 +1,4 @@
-"""Calls into Go: arrays by address, errors as exceptions, progress and Ctrl-C."""
+"""Calls into Go: arrays beside the JSON, errors as exceptions, progress and Ctrl-C."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import json
 import numbers
 import os
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -82,32 +83,68 @@ def matrix(reply: dict[str, Any]) -> np.ndarray | None:
 _type_name = functools.cache(str)  # NumPy takes microseconds over it
 
 
-def _decode(item: dict[str, Any]) -> Any:
-    if "$array" not in item:
-        return item
-    array = np.empty(item["len"], item["$array"])
-    ctypes.memmove(array.ctypes.data, item["address"], array.nbytes)
-    return array
+def _encode(content: Any) -> tuple[str, str, list[np.ndarray]]:
+    """Return JSON, the table of its arrays, and those arrays, which must live for as long as Go reads them."""
+    arrays: list[np.ndarray] = []
+    places: dict[int, int] = {}
+
+    def name(value: Any) -> dict[str, int]:
+        if id(value) not in places:
+            array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
+            if not isinstance(array, np.ndarray):
+                raise TypeError(f"{value!r} cannot be passed to Go")
+            places[id(value)] = len(arrays)
+            arrays.append(array if array.flags.c_contiguous and array.flags.aligned else array.copy())
+        return {"$array": places[id(value)]}
+
+    text = json.dumps(content, default=name, allow_nan=False)
+    table = " ".join([f"{_type_name(array.dtype)} {array.ctypes.data} {array.nbytes}" for array in arrays])
+    return text, table, arrays
 
 
-def call(operation: str, n_jobs: int | None = None, progress: Progress = False, /, **request: Any) -> Any:
-    """Run an operation of ``pybind/bridge`` and return its result."""
-    bridge, borrowed = _load(), []
+def _decode(text: str, table: str) -> Any:
+    """Return what Go sent, with copies of its arrays."""
+    if not table:
+        return json.loads(text)
+    words, arrays = table.split(), []
+    for name, address, size in zip(words[::3], words[1::3], map(int, words[2::3]), strict=True):
+        dtype = np.dtype(name)
+        arrays.append(np.empty(size // dtype.itemsize, dtype))
+        if size:
+            ctypes.memmove(arrays[-1].ctypes.data, int(address), size)
+    return json.loads(text, object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item)
 
-    def encode(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            raise TypeError(f"{value!r} cannot be passed to Go")
-        borrowed.append(value if value.flags.c_contiguous and value.flags.aligned else value.copy())
-        return {"$array": _type_name(value.dtype), "address": borrowed[-1].ctypes.data, "len": value.size}
 
-    text, handle = json.dumps(request, default=encode, allow_nan=False), bridge.Open()
+def call(
+    operation: str,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+    answer: Callable[[Any], Any] | None = None,
+    /,
+    **request: Any,
+) -> Any:
+    """Run an operation of ``pybind/bridge`` and return its result.
+
+    Arrays and bytes in the request reach Go flat and without a copy. ``answer`` is called,
+    on this thread, with each question that the operation asks.
+    """
+    bridge = _load()
+    text, table, _borrowed = _encode(request)
     with Bar(progress) as bar:
+        handle = bridge.Open()
         try:
-            bridge.Start(handle, operation, text, threads(n_jobs))
-            while "stage" in (
-                reply := json.loads(bridge.Wait(handle, _POLL_MILLISECONDS), object_hook=_decode)
-            ):
-                bar.show(reply["stage"], reply["done"])
+            bridge.Start(handle, operation, text, table, threads(n_jobs))
+            while True:
+                reply = _decode(bridge.Wait(handle, _POLL_MILLISECONDS), bridge.Arrays(handle))
+                if "status" in reply:
+                    break
+                if "stage" in reply:
+                    bar.show(reply["stage"], reply["done"])
+                elif answer is None:
+                    raise RuntimeError(f"{operation} asked a question, and nothing was passed to answer it")
+                else:
+                    text, table, _answered = _encode(answer(reply["question"]))
+                    bridge.Answer(handle, text, table)
         finally:
             bridge.Close(handle)
     if "errno" in reply and reply["status"] == 3:

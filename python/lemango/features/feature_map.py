@@ -156,4 +156,4 @@ class FeatureMap(TransformerMixin, GraphEstimator):
         found = self._call("locate", graphs, column=count("column", column, 0))
         if found is None:
             raise ValueError(f"column {column} does not occur in these graphs")
-        return Occurrence(**found)
+        return Occurrence(found["graph"], found["roots"].tolist(), found["round"], found["vertices"].tolist())
