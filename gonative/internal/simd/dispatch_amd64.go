@@ -139,12 +139,15 @@ var strips = [...][]struct {
 	gather, spread moveKernel
 }{
 	AVX2: {
-		{64, nil, nil, gather64AVX2, spread64AVX2},
+		{64, nil, mulAdd1x64AVX2, gather64AVX2, spread64AVX2},
+		{32, nil, nil, gather32AVX2, spread32AVX2},
 		{16, mulAdd4x16AVX2, mulAdd1x16AVX2, gather16AVX2, spread16AVX2},
+		{8, mulAdd4x8AVX2, mulAdd1x8AVX2, gather8AVX2, spread8AVX2},
 	},
 	AVX512: {
 		{64, mulAdd4x64AVX512, mulAdd1x64AVX512, gather64AVX512, spread64AVX512},
 		{16, mulAdd4x16AVX512, mulAdd1x16AVX512, gather16AVX512, spread16AVX512},
+		{8, mulAdd4x8AVX2, mulAdd1x8AVX2, gather8AVX2, spread8AVX2},
 	},
 }
 
@@ -158,7 +161,8 @@ func mulAdd(c, a, b Matrix) (done int) {
 			depth := min(block, a.Cols-k)
 			done = 0
 			for _, s := range strips[Level] {
-				for ; s.four != nil && done+s.cols <= c.Cols; done += s.cols {
+				serves := s.four != nil || s.one != nil && rows < 4
+				for ; serves && done+s.cols <= c.Cols; done += s.cols {
 					run := func(kernel mulAddKernel, i, count int) {
 						if count > 0 {
 							kernel(&c.Data[i*c.Down+done], &a.Data[i*a.Down+k*a.Across], &b.Data[k*b.Down+done], 4*c.Down, 4*a.Down, 4*a.Across, depth, count)
@@ -194,6 +198,19 @@ func move(spread bool, own, listed Matrix, l Lists, factor float32, mean bool) (
 	return done
 }
 
+// transpose32 returns the rows and columns of src that it did.
+func transpose32(dst, src Matrix) (rows, cols int) {
+	if Level == Plain || src.Rows < Lanes || src.Cols < Lanes {
+		return 0, 0
+	}
+	rows, cols = src.Rows&^(Lanes-1), src.Cols&^(Lanes-1)
+	_ = dst.Data[(cols-1)*dst.Down+rows-1]
+	for i := 0; i < rows; i += Lanes {
+		transpose32AVX2(&dst.Data[i], &src.Data[i*src.Down], 4*dst.Down, 4*src.Down, cols/Lanes)
+	}
+	return rows, cols
+}
+
 // vectors returns the number of whole vectors in n numbers, and their total length.
 func vectors(n int) (count, length int) {
 	if Level == Plain {
@@ -210,18 +227,43 @@ func byLevel[T any](avx2, avx512 T) T {
 	return avx2
 }
 
-func elu(x []float32) int {
+func activate(x []float32, avx2, avx512 func(x *float32, count int)) int {
 	count, done := vectors(len(x))
 	if count > 0 {
-		byLevel(eluAVX2, eluAVX512)(&x[0], count)
+		byLevel(avx2, avx512)(&x[0], count)
 	}
 	return done
 }
 
-func eluBack(d, y []float32) int {
+func elu(x []float32) int  { return activate(x, eluAVX2, eluAVX512) }
+func relu(x []float32) int { return activate(x, reluAVX2, reluAVX512) }
+func tanh(x []float32) int { return activate(x, tanhAVX2, tanhAVX512) }
+
+func slope(d, y []float32, avx2, avx512 func(d, y *float32, count int)) int {
 	count, done := vectors(len(d))
 	if count > 0 {
-		byLevel(eluBackAVX2, eluBackAVX512)(&d[0], &y[0], count)
+		byLevel(avx2, avx512)(&d[0], &y[0], count)
+	}
+	return done
+}
+
+func eluBack(d, y []float32) int     { return slope(d, y, eluBackAVX2, eluBackAVX512) }
+func reluBack(d, y []float32) int    { return slope(d, y, reluBackAVX2, reluBackAVX512) }
+func tanhBack(d, y []float32) int    { return slope(d, y, tanhBackAVX2, tanhBackAVX512) }
+func sigmoidBack(d, y []float32) int { return slope(d, y, sigmoidBackAVX2, sigmoidBackAVX512) }
+
+func addScaled(y, x []float32, factor float32) int {
+	count, done := vectors(len(y))
+	if count > 0 {
+		byLevel(addScaledAVX2, addScaledAVX512)(&y[0], &x[0], count, factor)
+	}
+	return done
+}
+
+func addProduct(y, a, b []float32) int {
+	count, done := vectors(len(y))
+	if count > 0 {
+		byLevel(addProductAVX2, addProductAVX512)(&y[0], &a[0], &b[0], count)
 	}
 	return done
 }

@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The assembly takes whole vectors and returns how many numbers that was; the
 // loops here do the rest.
@@ -18,6 +21,69 @@ func ELU(x []float32) {
 func ELUBack(d, y []float32) {
 	for i := eluBack(d, y[:len(d)]); i < len(d); i++ {
 		d[i] *= min(y[i], 0) + 1
+	}
+}
+
+// ReLU replaces each x < 0 by 0.
+func ReLU(x []float32) {
+	for i := relu(x); i < len(x); i++ {
+		x[i] = max(x[i], 0)
+	}
+}
+
+// ReLUBack multiplies d by the slope of [ReLU] where it gave y.
+func ReLUBack(d, y []float32) {
+	for i := reluBack(d, y[:len(d)]); i < len(d); i++ {
+		if y[i] <= 0 {
+			d[i] = 0
+		}
+	}
+}
+
+// Tanh replaces each x by tanh(x).
+func Tanh(x []float32) {
+	for i := tanh(x); i < len(x); i++ {
+		x[i] = float32(math.Tanh(float64(x[i])))
+	}
+}
+
+// TanhBack multiplies d by the slope of [Tanh] where it gave y.
+func TanhBack(d, y []float32) {
+	for i := tanhBack(d, y[:len(d)]); i < len(d); i++ {
+		d[i] *= 1 - y[i]*y[i]
+	}
+}
+
+// Sigmoid replaces each x by 1 / (1 + exp(−x)), which is ½ + ½·tanh(x/2).
+func Sigmoid(x []float32) {
+	for part := range slices.Chunk(x, len(ones)) {
+		AddScaled(part, part, -0.5) // halves it
+		Tanh(part)
+		AddScaled(part, part, -0.5)
+		AddScaled(part, ones[:], 0.5)
+	}
+}
+
+var ones = [256]float32(slices.Repeat([]float32{1}, 256))
+
+// SigmoidBack multiplies d by the slope of [Sigmoid] where it gave y.
+func SigmoidBack(d, y []float32) {
+	for i := sigmoidBack(d, y[:len(d)]); i < len(d); i++ {
+		d[i] *= y[i] - y[i]*y[i]
+	}
+}
+
+// AddScaled adds factor times x to y.
+func AddScaled(y, x []float32, factor float32) {
+	for i := addScaled(y, x[:len(y)], factor); i < len(y); i++ {
+		y[i] += factor * x[i]
+	}
+}
+
+// AddProduct adds a[i]·b[i] to each y[i].
+func AddProduct(y, a, b []float32) {
+	for i := addProduct(y, a[:len(y)], b[:len(y)]); i < len(y); i++ {
+		y[i] += a[i] * b[i]
 	}
 }
 

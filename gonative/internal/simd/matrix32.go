@@ -39,13 +39,44 @@ func MulAdd(c, a, b Matrix) {
 
 // mulAddPlain computes the columns from first on.
 func mulAddPlain(c, a, b Matrix, first int) {
-	for i := 0; i < c.Rows && first < c.Cols; i++ {
+	if c.Cols-first < Lanes {
+		mulAddNarrow(c, a, b, first)
+		return
+	}
+	for i := range c.Rows {
 		out := c.Row(i)[first:]
 		for k := range a.Cols {
 			x := a.Data[i*a.Down+k*a.Across]
 			for j, y := range b.Row(k)[first:][:len(out)] {
 				out[j] += x * y
 			}
+		}
+	}
+}
+
+// mulAddNarrow takes an entry at a time, since the rows are too short for a loop.
+func mulAddNarrow(c, a, b Matrix, first int) {
+	for j := first; j < c.Cols; j++ {
+		for i := range c.Rows {
+			var sum float32
+			for k := range a.Cols {
+				sum += a.Data[i*a.Down+k*a.Across] * b.Data[k*b.Down+j]
+			}
+			c.Data[i*c.Down+j] += sum
+		}
+	}
+}
+
+// Transpose32 sets dst to the transpose of src. [NewMatrix] made both.
+func Transpose32(dst, src Matrix) {
+	rows, cols := transpose32(dst, src)
+	for j := range src.Cols {
+		column, first := dst.Row(j), 0
+		if j < cols {
+			first = rows
+		}
+		for i := first; i < len(column); i++ {
+			column[i] = src.Data[i*src.Down+j]
 		}
 	}
 }

@@ -1313,6 +1313,75 @@ term:
 	VZEROUPPER
 	RET
 
+// func mulAdd1x64AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·mulAdd1x64AVX2(SB), NOSPLIT, $0-64
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ down+24(FP), DX
+	MOVQ aDown+32(FP), BX
+	MOVQ aAcross+40(FP), SI
+	LEAQ (BX)(BX*2), DI
+	MOVQ count+56(FP), DI
+
+block:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R8
+	MOVQ   b+16(FP), R9
+	MOVQ   depth+48(FP), R10
+
+step:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VMOVUPS      64(R9), Y10
+	VMOVUPS      96(R9), Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VMOVUPS      192(R9), Y14
+	VMOVUPS      224(R9), Y15
+	VBROADCASTSS (R8), Y16
+	VFMADD231PS  Y16, Y8, Y0
+	VFMADD231PS  Y16, Y9, Y1
+	VFMADD231PS  Y16, Y10, Y2
+	VFMADD231PS  Y16, Y11, Y3
+	VFMADD231PS  Y16, Y12, Y4
+	VFMADD231PS  Y16, Y13, Y5
+	VFMADD231PS  Y16, Y14, Y6
+	VFMADD231PS  Y16, Y15, Y7
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	DECQ         R10
+	JNZ          step
+	VADDPS       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VADDPS       32(AX), Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VADDPS       64(AX), Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	VADDPS       96(AX), Y3, Y3
+	VMOVUPS      Y3, 96(AX)
+	VADDPS       128(AX), Y4, Y4
+	VMOVUPS      Y4, 128(AX)
+	VADDPS       160(AX), Y5, Y5
+	VMOVUPS      Y5, 160(AX)
+	VADDPS       192(AX), Y6, Y6
+	VMOVUPS      Y6, 192(AX)
+	VADDPS       224(AX), Y7, Y7
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         DX, AX
+	LEAQ         (CX)(BX*1), CX
+	DECQ         DI
+	JNZ          block
+	VZEROUPPER
+	RET
+
 // func gather64AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·gather64AVX2(SB), NOSPLIT, $0-64
@@ -1852,7 +1921,7 @@ TEXT ·eluAVX2(SB), NOSPLIT, $0-16
 
 vector:
 	VMINPS      (CX)(AX*1), Y0, Y11
-	VMAXPS      Y2, Y11, Y11
+	VMAXPS      Y11, Y2, Y11
 	VMULPS      Y3, Y11, Y11
 	VADDPS      Y4, Y11, Y12
 	VSUBPS      Y4, Y12, Y13
@@ -1867,8 +1936,96 @@ vector:
 	VMULPS      Y11, Y13, Y13
 	VSUBPS      Y1, Y12, Y11
 	VFMADD231PS Y12, Y13, Y11
-	VMAXPS      (CX)(AX*1), Y0, Y13
-	VADDPS      Y13, Y11, Y11
+	VMAXPS      (CX)(AX*1), Y0, Y12
+	VADDPS      Y12, Y11, Y11
+	VMOVUPS     Y11, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        DX
+	JNZ         vector
+	VZEROUPPER
+	RET
+
+// func reluAVX2(x *float32, count int)
+// Requires: AVX
+TEXT ·reluAVX2(SB), NOSPLIT, $0-16
+	VXORPS Y0, Y0, Y0
+	MOVQ   x+0(FP), CX
+	XORQ   AX, AX
+	MOVQ   count+8(FP), DX
+
+vector:
+	VMAXPS  (CX)(AX*1), Y0, Y1
+	VMOVUPS Y1, (CX)(AX*1)
+	ADDQ    $0x20, AX
+	DECQ    DX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func tanhAVX2(x *float32, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhAVX2(SB), NOSPLIT, $0-16
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0xc1f00000, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x3fb8aa3b, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x4b40007f, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x3f317218, AX
+	VMOVD        AX, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0x3e75fdf0, AX
+	VMOVD        AX, X6
+	VPBROADCASTD X6, Y6
+	MOVL         $0x3d635847, AX
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
+	MOVL         $0x3c1d955b, AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	MOVL         $0x3aaec3ff, AX
+	VMOVD        AX, X9
+	VPBROADCASTD X9, Y9
+	MOVL         $0x39218489, AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Y10
+	MOVQ         x+0(FP), CX
+	XORQ         AX, AX
+	MOVQ         count+8(FP), DX
+
+vector:
+	VORPS       (CX)(AX*1), Y1, Y11
+	VADDPS      Y11, Y11, Y11
+	VMAXPS      Y11, Y2, Y11
+	VMULPS      Y3, Y11, Y11
+	VADDPS      Y4, Y11, Y12
+	VSUBPS      Y4, Y12, Y13
+	VSUBPS      Y13, Y11, Y11
+	VPSLLD      $0x17, Y12, Y12
+	VMOVAPS     Y10, Y13
+	VFMADD213PS Y9, Y11, Y13
+	VFMADD213PS Y8, Y11, Y13
+	VFMADD213PS Y7, Y11, Y13
+	VFMADD213PS Y6, Y11, Y13
+	VFMADD213PS Y5, Y11, Y13
+	VMULPS      Y11, Y13, Y13
+	VSUBPS      Y0, Y12, Y11
+	VFMADD231PS Y12, Y13, Y11
+	VADDPS      Y0, Y11, Y12
+	VADDPS      Y0, Y12, Y12
+	VDIVPS      Y12, Y11, Y11
+	VANDNPS     Y11, Y1, Y11
+	VANDPS      (CX)(AX*1), Y1, Y12
+	VORPS       Y12, Y11, Y11
 	VMOVUPS     Y11, (CX)(AX*1)
 	ADDQ        $0x20, AX
 	DECQ        DX
@@ -1879,23 +2036,133 @@ vector:
 // func eluBackAVX2(d *float32, y *float32, count int)
 // Requires: AVX, AVX2
 TEXT ·eluBackAVX2(SB), NOSPLIT, $0-24
-	VXORPS       Y0, Y0, Y0
 	MOVL         $0x3f800000, AX
-	VMOVD        AX, X1
-	VPBROADCASTD X1, Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
 	MOVQ         d+0(FP), CX
 	MOVQ         y+8(FP), DX
 	XORQ         AX, AX
 	MOVQ         count+16(FP), BX
 
 vector:
-	VMINPS  (DX)(AX*1), Y0, Y2
-	VADDPS  Y1, Y2, Y2
-	VMULPS  (CX)(AX*1), Y2, Y2
-	VMOVUPS Y2, (CX)(AX*1)
+	VMOVUPS (DX)(AX*1), Y1
+	VADDPS  Y0, Y1, Y1
+	VMINPS  Y1, Y0, Y1
+	VMULPS  (CX)(AX*1), Y1, Y1
+	VMOVUPS Y1, (CX)(AX*1)
 	ADDQ    $0x20, AX
 	DECQ    BX
 	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func reluBackAVX2(d *float32, y *float32, count int)
+// Requires: AVX, AVX2
+TEXT ·reluBackAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS   (DX)(AX*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VMINPS    Y1, Y0, Y1
+	VXORPS    Y2, Y2, Y2
+	VMAXPS    Y1, Y2, Y1
+	VMULPS    (CX)(AX*1), Y1, Y1
+	VMOVUPS   Y1, (CX)(AX*1)
+	ADDQ      $0x20, AX
+	DECQ      BX
+	JNZ       vector
+	VZEROUPPER
+	RET
+
+// func tanhBackAVX2(d *float32, y *float32, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhBackAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS      (DX)(AX*1), Y1
+	VMOVAPS      Y0, Y2
+	VFNMADD231PS Y1, Y1, Y2
+	VMULPS       (CX)(AX*1), Y2, Y2
+	VMOVUPS      Y2, (CX)(AX*1)
+	ADDQ         $0x20, AX
+	DECQ         BX
+	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func sigmoidBackAVX2(d *float32, y *float32, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sigmoidBackAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS      (DX)(AX*1), Y0
+	VMOVAPS      Y0, Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VMULPS       (CX)(AX*1), Y1, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
+	ADDQ         $0x20, AX
+	DECQ         BX
+	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func addScaledAVX2(y *float32, x *float32, count int, factor float32)
+// Requires: AVX, FMA3
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-28
+	VBROADCASTSS factor+24(FP), Y0
+	MOVQ         y+0(FP), CX
+	MOVQ         x+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS     (CX)(AX*1), Y1
+	VFMADD231PS (DX)(AX*1), Y0, Y1
+	VMOVUPS     Y1, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        BX
+	JNZ         vector
+	VZEROUPPER
+	RET
+
+// func addProductAVX2(y *float32, a *float32, b *float32, count int)
+// Requires: AVX, FMA3
+TEXT ·addProductAVX2(SB), NOSPLIT, $0-32
+	MOVQ y+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	XORQ AX, AX
+	MOVQ count+24(FP), SI
+
+vector:
+	VMOVUPS     (CX)(AX*1), Y0
+	VMOVUPS     (DX)(AX*1), Y1
+	VFMADD231PS (BX)(AX*1), Y1, Y0
+	VMOVUPS     Y0, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        SI
+	JNZ         vector
 	VZEROUPPER
 	RET
 
@@ -3276,7 +3543,7 @@ TEXT ·eluAVX512(SB), NOSPLIT, $0-16
 
 vector:
 	VMINPS      (CX)(AX*1), Z0, Z11
-	VMAXPS      Z2, Z11, Z11
+	VMAXPS      Z11, Z2, Z11
 	VMULPS      Z3, Z11, Z11
 	VADDPS      Z4, Z11, Z12
 	VSUBPS      Z4, Z12, Z13
@@ -3291,8 +3558,96 @@ vector:
 	VMULPS      Z11, Z13, Z13
 	VSUBPS      Z1, Z12, Z11
 	VFMADD231PS Z12, Z13, Z11
-	VMAXPS      (CX)(AX*1), Z0, Z13
-	VADDPS      Z13, Z11, Z11
+	VMAXPS      (CX)(AX*1), Z0, Z12
+	VADDPS      Z12, Z11, Z11
+	VMOVUPS     Z11, (CX)(AX*1)
+	ADDQ        $0x40, AX
+	DECQ        DX
+	JNZ         vector
+	VZEROUPPER
+	RET
+
+// func reluAVX512(x *float32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·reluAVX512(SB), NOSPLIT, $0-16
+	VXORPS Z0, Z0, Z0
+	MOVQ   x+0(FP), CX
+	XORQ   AX, AX
+	MOVQ   count+8(FP), DX
+
+vector:
+	VMAXPS  (CX)(AX*1), Z0, Z1
+	VMOVUPS Z1, (CX)(AX*1)
+	ADDQ    $0x40, AX
+	DECQ    DX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func tanhAVX512(x *float32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tanhAVX512(SB), NOSPLIT, $0-16
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVL         $0xc1f00000, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x3fb8aa3b, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x4b40007f, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x3f317218, AX
+	VMOVD        AX, X5
+	VPBROADCASTD X5, Z5
+	MOVL         $0x3e75fdf0, AX
+	VMOVD        AX, X6
+	VPBROADCASTD X6, Z6
+	MOVL         $0x3d635847, AX
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Z7
+	MOVL         $0x3c1d955b, AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Z8
+	MOVL         $0x3aaec3ff, AX
+	VMOVD        AX, X9
+	VPBROADCASTD X9, Z9
+	MOVL         $0x39218489, AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Z10
+	MOVQ         x+0(FP), CX
+	XORQ         AX, AX
+	MOVQ         count+8(FP), DX
+
+vector:
+	VORPS       (CX)(AX*1), Z1, Z11
+	VADDPS      Z11, Z11, Z11
+	VMAXPS      Z11, Z2, Z11
+	VMULPS      Z3, Z11, Z11
+	VADDPS      Z4, Z11, Z12
+	VSUBPS      Z4, Z12, Z13
+	VSUBPS      Z13, Z11, Z11
+	VPSLLD      $0x17, Z12, Z12
+	VMOVAPS     Z10, Z13
+	VFMADD213PS Z9, Z11, Z13
+	VFMADD213PS Z8, Z11, Z13
+	VFMADD213PS Z7, Z11, Z13
+	VFMADD213PS Z6, Z11, Z13
+	VFMADD213PS Z5, Z11, Z13
+	VMULPS      Z11, Z13, Z13
+	VSUBPS      Z0, Z12, Z11
+	VFMADD231PS Z12, Z13, Z11
+	VADDPS      Z0, Z11, Z12
+	VADDPS      Z0, Z12, Z12
+	VDIVPS      Z12, Z11, Z11
+	VANDNPS     Z11, Z1, Z11
+	VANDPS      (CX)(AX*1), Z1, Z12
+	VORPS       Z12, Z11, Z11
 	VMOVUPS     Z11, (CX)(AX*1)
 	ADDQ        $0x40, AX
 	DECQ        DX
@@ -3301,25 +3656,135 @@ vector:
 	RET
 
 // func eluBackAVX512(d *float32, y *float32, count int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·eluBackAVX512(SB), NOSPLIT, $0-24
-	VXORPS       Z0, Z0, Z0
 	MOVL         $0x3f800000, AX
-	VMOVD        AX, X1
-	VPBROADCASTD X1, Z1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
 	MOVQ         d+0(FP), CX
 	MOVQ         y+8(FP), DX
 	XORQ         AX, AX
 	MOVQ         count+16(FP), BX
 
 vector:
-	VMINPS  (DX)(AX*1), Z0, Z2
-	VADDPS  Z1, Z2, Z2
-	VMULPS  (CX)(AX*1), Z2, Z2
-	VMOVUPS Z2, (CX)(AX*1)
+	VMOVUPS (DX)(AX*1), Z1
+	VADDPS  Z0, Z1, Z1
+	VMINPS  Z1, Z0, Z1
+	VMULPS  (CX)(AX*1), Z1, Z1
+	VMOVUPS Z1, (CX)(AX*1)
 	ADDQ    $0x40, AX
 	DECQ    BX
 	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func reluBackAVX512(d *float32, y *float32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·reluBackAVX512(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS   (DX)(AX*1), Z1
+	VCVTDQ2PS Z1, Z1
+	VMINPS    Z1, Z0, Z1
+	VXORPS    Z2, Z2, Z2
+	VMAXPS    Z1, Z2, Z1
+	VMULPS    (CX)(AX*1), Z1, Z1
+	VMOVUPS   Z1, (CX)(AX*1)
+	ADDQ      $0x40, AX
+	DECQ      BX
+	JNZ       vector
+	VZEROUPPER
+	RET
+
+// func tanhBackAVX512(d *float32, y *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·tanhBackAVX512(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS      (DX)(AX*1), Z1
+	VMOVAPS      Z0, Z2
+	VFNMADD231PS Z1, Z1, Z2
+	VMULPS       (CX)(AX*1), Z2, Z2
+	VMOVUPS      Z2, (CX)(AX*1)
+	ADDQ         $0x40, AX
+	DECQ         BX
+	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func sigmoidBackAVX512(d *float32, y *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·sigmoidBackAVX512(SB), NOSPLIT, $0-24
+	MOVL         $0x3f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         d+0(FP), CX
+	MOVQ         y+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS      (DX)(AX*1), Z0
+	VMOVAPS      Z0, Z1
+	VFNMADD231PS Z0, Z0, Z1
+	VMULPS       (CX)(AX*1), Z1, Z1
+	VMOVUPS      Z1, (CX)(AX*1)
+	ADDQ         $0x40, AX
+	DECQ         BX
+	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func addScaledAVX512(y *float32, x *float32, count int, factor float32)
+// Requires: AVX, AVX512F
+TEXT ·addScaledAVX512(SB), NOSPLIT, $0-28
+	VBROADCASTSS factor+24(FP), Z0
+	MOVQ         y+0(FP), CX
+	MOVQ         x+8(FP), DX
+	XORQ         AX, AX
+	MOVQ         count+16(FP), BX
+
+vector:
+	VMOVUPS     (CX)(AX*1), Z1
+	VFMADD231PS (DX)(AX*1), Z0, Z1
+	VMOVUPS     Z1, (CX)(AX*1)
+	ADDQ        $0x40, AX
+	DECQ        BX
+	JNZ         vector
+	VZEROUPPER
+	RET
+
+// func addProductAVX512(y *float32, a *float32, b *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·addProductAVX512(SB), NOSPLIT, $0-32
+	MOVQ y+0(FP), CX
+	MOVQ a+8(FP), DX
+	MOVQ b+16(FP), BX
+	XORQ AX, AX
+	MOVQ count+24(FP), SI
+
+vector:
+	VMOVUPS     (CX)(AX*1), Z0
+	VMOVUPS     (DX)(AX*1), Z1
+	VFMADD231PS (BX)(AX*1), Z1, Z0
+	VMOVUPS     Z0, (CX)(AX*1)
+	ADDQ        $0x40, AX
+	DECQ        SI
+	JNZ         vector
 	VZEROUPPER
 	RET
 
@@ -3383,6 +3848,368 @@ vector:
 	ADDQ         $0x40, AX
 	DECQ         DI
 	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func transpose32AVX2(dst *float32, src *float32, dstDown int, srcDown int, count int)
+// Requires: AVX
+TEXT ·transpose32AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstDown+16(FP), DX
+	MOVQ srcDown+24(FP), BX
+	MOVQ count+32(FP), SI
+
+square:
+	MOVQ       CX, DI
+	VMOVUPS    (DI), Y0
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y1
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y2
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y3
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y4
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y5
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y6
+	ADDQ       BX, DI
+	VMOVUPS    (DI), Y7
+	ADDQ       BX, DI
+	VUNPCKLPS  Y2, Y0, Y8
+	VUNPCKHPS  Y2, Y0, Y0
+	VUNPCKLPS  Y3, Y1, Y2
+	VUNPCKHPS  Y3, Y1, Y1
+	VUNPCKLPS  Y6, Y4, Y3
+	VUNPCKHPS  Y6, Y4, Y4
+	VUNPCKLPS  Y7, Y5, Y6
+	VUNPCKHPS  Y7, Y5, Y5
+	VUNPCKLPS  Y2, Y8, Y7
+	VUNPCKHPS  Y2, Y8, Y2
+	VUNPCKLPS  Y1, Y0, Y8
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y6, Y3, Y1
+	VUNPCKHPS  Y6, Y3, Y3
+	VUNPCKLPS  Y5, Y4, Y6
+	VUNPCKHPS  Y5, Y4, Y4
+	VPERM2F128 $0x20, Y1, Y7, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y3, Y2, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y6, Y8, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y1, Y7, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y3, Y2, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y6, Y8, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	ADDQ       $0x20, CX
+	DECQ       SI
+	JNZ        square
+	VZEROUPPER
+	RET
+
+// func mulAdd4x8AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·mulAdd4x8AVX2(SB), NOSPLIT, $0-64
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ down+24(FP), DX
+	MOVQ aDown+32(FP), BX
+	MOVQ aAcross+40(FP), SI
+	LEAQ (BX)(BX*2), DI
+	MOVQ count+56(FP), R8
+
+block:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   CX, R9
+	MOVQ   b+16(FP), R10
+	MOVQ   depth+48(FP), R11
+
+step:
+	VMOVUPS      (R10), Y4
+	VBROADCASTSS (R9), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS (R9)(BX*1), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSS (R9)(BX*2), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS (R9)(DI*1), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         SI, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNZ          step
+	VADDPS       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         DX, AX
+	VADDPS       (AX), Y1, Y1
+	VMOVUPS      Y1, (AX)
+	ADDQ         DX, AX
+	VADDPS       (AX), Y2, Y2
+	VMOVUPS      Y2, (AX)
+	ADDQ         DX, AX
+	VADDPS       (AX), Y3, Y3
+	VMOVUPS      Y3, (AX)
+	ADDQ         DX, AX
+	LEAQ         (CX)(BX*4), CX
+	DECQ         R8
+	JNZ          block
+	VZEROUPPER
+	RET
+
+// func mulAdd1x8AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·mulAdd1x8AVX2(SB), NOSPLIT, $0-64
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ down+24(FP), DX
+	MOVQ aDown+32(FP), BX
+	MOVQ aAcross+40(FP), SI
+	LEAQ (BX)(BX*2), DI
+	MOVQ count+56(FP), DI
+
+block:
+	VXORPS Y0, Y0, Y0
+	MOVQ   CX, R8
+	MOVQ   b+16(FP), R9
+	MOVQ   depth+48(FP), R10
+
+step:
+	VMOVUPS      (R9), Y1
+	VBROADCASTSS (R8), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	DECQ         R10
+	JNZ          step
+	VADDPS       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         DX, AX
+	LEAQ         (CX)(BX*1), CX
+	DECQ         DI
+	JNZ          block
+	VZEROUPPER
+	RET
+
+// func gather32AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gather32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         own+0(FP), AX
+	MOVQ         listed+8(FP), CX
+	MOVQ         down+16(FP), DX
+	MOVQ         start+24(FP), BX
+	MOVQ         index+32(FP), SI
+	MOVQ         mean+56(FP), DI
+	VBROADCASTSS factor+48(FP), Y0
+	MOVQ         lists+40(FP), R8
+
+list:
+	MOVL         (BX), R9
+	MOVL         4(BX), R10
+	SUBQ         R9, R10
+	JZ           next
+	VMOVAPS      Y0, Y5
+	TESTQ        DI, DI
+	JZ           scaled
+	VCVTSI2SSQ   R10, X5, X5
+	VDIVSS       X5, X0, X5
+	VBROADCASTSS X5, Y5
+
+scaled:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+
+member:
+	MOVL        (SI)(R9*4), R11
+	IMULQ       DX, R11
+	ADDQ        CX, R11
+	VADDPS      (R11), Y1, Y1
+	VADDPS      32(R11), Y2, Y2
+	VADDPS      64(R11), Y3, Y3
+	VADDPS      96(R11), Y4, Y4
+	INCQ        R9
+	DECQ        R10
+	JNZ         member
+	VFMADD213PS (AX), Y5, Y1
+	VMOVUPS     Y1, (AX)
+	VFMADD213PS 32(AX), Y5, Y2
+	VMOVUPS     Y2, 32(AX)
+	VFMADD213PS 64(AX), Y5, Y3
+	VMOVUPS     Y3, 64(AX)
+	VFMADD213PS 96(AX), Y5, Y4
+	VMOVUPS     Y4, 96(AX)
+
+next:
+	ADDQ DX, AX
+	ADDQ $0x04, BX
+	DECQ R8
+	JNZ  list
+	VZEROUPPER
+	RET
+
+// func spread32AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+// Requires: AVX, AVX2
+TEXT ·spread32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         own+0(FP), AX
+	MOVQ         listed+8(FP), CX
+	MOVQ         down+16(FP), DX
+	MOVQ         start+24(FP), BX
+	MOVQ         index+32(FP), SI
+	MOVQ         mean+56(FP), DI
+	VBROADCASTSS factor+48(FP), Y0
+	MOVQ         lists+40(FP), R8
+
+list:
+	MOVL         (BX), R9
+	MOVL         4(BX), R10
+	SUBQ         R9, R10
+	JZ           next
+	VMOVAPS      Y0, Y4
+	TESTQ        DI, DI
+	JZ           scaled
+	VCVTSI2SSQ   R10, X4, X4
+	VDIVSS       X4, X0, X4
+	VBROADCASTSS X4, Y4
+
+scaled:
+	VMULPS (AX), Y4, Y1
+	VMULPS 32(AX), Y4, Y2
+	VMULPS 64(AX), Y4, Y3
+	VMULPS 96(AX), Y4, Y4
+
+member:
+	MOVL    (SI)(R9*4), R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	VADDPS  (R11), Y1, Y5
+	VMOVUPS Y5, (R11)
+	VADDPS  32(R11), Y2, Y5
+	VMOVUPS Y5, 32(R11)
+	VADDPS  64(R11), Y3, Y5
+	VMOVUPS Y5, 64(R11)
+	VADDPS  96(R11), Y4, Y5
+	VMOVUPS Y5, 96(R11)
+	INCQ    R9
+	DECQ    R10
+	JNZ     member
+
+next:
+	ADDQ DX, AX
+	ADDQ $0x04, BX
+	DECQ R8
+	JNZ  list
+	VZEROUPPER
+	RET
+
+// func gather8AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gather8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         own+0(FP), AX
+	MOVQ         listed+8(FP), CX
+	MOVQ         down+16(FP), DX
+	MOVQ         start+24(FP), BX
+	MOVQ         index+32(FP), SI
+	MOVQ         mean+56(FP), DI
+	VBROADCASTSS factor+48(FP), Y0
+	MOVQ         lists+40(FP), R8
+
+list:
+	MOVL         (BX), R9
+	MOVL         4(BX), R10
+	SUBQ         R9, R10
+	JZ           next
+	VMOVAPS      Y0, Y2
+	TESTQ        DI, DI
+	JZ           scaled
+	VCVTSI2SSQ   R10, X2, X2
+	VDIVSS       X2, X0, X2
+	VBROADCASTSS X2, Y2
+
+scaled:
+	VXORPS Y1, Y1, Y1
+
+member:
+	MOVL        (SI)(R9*4), R11
+	IMULQ       DX, R11
+	ADDQ        CX, R11
+	VADDPS      (R11), Y1, Y1
+	INCQ        R9
+	DECQ        R10
+	JNZ         member
+	VFMADD213PS (AX), Y2, Y1
+	VMOVUPS     Y1, (AX)
+
+next:
+	ADDQ DX, AX
+	ADDQ $0x04, BX
+	DECQ R8
+	JNZ  list
+	VZEROUPPER
+	RET
+
+// func spread8AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+// Requires: AVX, AVX2
+TEXT ·spread8AVX2(SB), NOSPLIT, $0-64
+	MOVQ         own+0(FP), AX
+	MOVQ         listed+8(FP), CX
+	MOVQ         down+16(FP), DX
+	MOVQ         start+24(FP), BX
+	MOVQ         index+32(FP), SI
+	MOVQ         mean+56(FP), DI
+	VBROADCASTSS factor+48(FP), Y0
+	MOVQ         lists+40(FP), R8
+
+list:
+	MOVL         (BX), R9
+	MOVL         4(BX), R10
+	SUBQ         R9, R10
+	JZ           next
+	VMOVAPS      Y0, Y1
+	TESTQ        DI, DI
+	JZ           scaled
+	VCVTSI2SSQ   R10, X1, X1
+	VDIVSS       X1, X0, X1
+	VBROADCASTSS X1, Y1
+
+scaled:
+	VMULPS (AX), Y1, Y1
+
+member:
+	MOVL    (SI)(R9*4), R11
+	IMULQ   DX, R11
+	ADDQ    CX, R11
+	VADDPS  (R11), Y1, Y2
+	VMOVUPS Y2, (R11)
+	INCQ    R9
+	DECQ    R10
+	JNZ     member
+
+next:
+	ADDQ DX, AX
+	ADDQ $0x04, BX
+	DECQ R8
+	JNZ  list
 	VZEROUPPER
 	RET
 

@@ -126,12 +126,22 @@ var routines = map[string]struct {
 		Gather(a.matrix(rows, cols), a.matrix(6, cols), a.lists(rows, 6), -2, a.IntN(2) == 0)
 		Spread(a.matrix(6, cols), a.matrix(rows, cols), a.lists(rows, 6), -2, a.IntN(2) == 0)
 	}},
+	"Transpose32": {0, func(a *arena) {
+		rows, cols := 1+a.IntN(30), 1+a.IntN(30)
+		Transpose32(NewMatrix(a.singles(rows*cols), cols, rows), NewMatrix(a.singles(rows*cols), rows, cols))
+	}},
 	"Elementwise": {2e-6, func(a *arena) {
 		n := 3 + a.IntN(70)
-		x := a.singles(n)
-		x[0], x[1], x[2] = -1e30, -9, float32(math.NaN())
-		ELU(x)
-		ELUBack(a.singles(n), a.singles(n))
+		for _, activate := range []func([]float32){ELU, ReLU, Tanh, Sigmoid} {
+			x := a.singles(n)
+			x[0], x[1], x[2] = -1e30, -9, float32(math.NaN())
+			activate(x)
+		}
+		for _, back := range []func(d, y []float32){ELUBack, ReLUBack, TanhBack, SigmoidBack} {
+			back(a.singles(n), a.singles(n))
+		}
+		AddScaled(a.singles(n), a.singles(n), 0.3)
+		AddProduct(a.singles(n), a.singles(n), a.singles(n))
 		Drain(a.singles(n), a.singles(n))
 		(&Adam{0.9, 0.999, 0.1, 1e-8}).Apply(a.singles(n), a.singles(n), a.singles(n), buffer(a, n, func() float32 { return 1 + a.Float32() }))
 	}},

@@ -23,6 +23,9 @@ func shortTileMinimumAVX2(c *float64, stride int, a *int16, b *int16, pairs int)
 func combineAVX2(dst *uint64, base *uint64, blocks int, terms *byte, count int)
 
 //go:noescape
+func mulAdd1x64AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+
+//go:noescape
 func gather64AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
 
 //go:noescape
@@ -50,7 +53,28 @@ func smoPartnerAVX2(falling *float32, diagonal *float32, row *float32, most floa
 func eluAVX2(x *float32, count int)
 
 //go:noescape
+func reluAVX2(x *float32, count int)
+
+//go:noescape
+func tanhAVX2(x *float32, count int)
+
+//go:noescape
 func eluBackAVX2(d *float32, y *float32, count int)
+
+//go:noescape
+func reluBackAVX2(d *float32, y *float32, count int)
+
+//go:noescape
+func tanhBackAVX2(d *float32, y *float32, count int)
+
+//go:noescape
+func sigmoidBackAVX2(d *float32, y *float32, count int)
+
+//go:noescape
+func addScaledAVX2(y *float32, x *float32, count int, factor float32)
+
+//go:noescape
+func addProductAVX2(y *float32, a *float32, b *float32, count int)
 
 //go:noescape
 func drainAVX2(dst *float32, src *float32, count int)
@@ -110,13 +134,55 @@ func smoPartnerAVX512(falling *float32, diagonal *float32, row *float32, most fl
 func eluAVX512(x *float32, count int)
 
 //go:noescape
+func reluAVX512(x *float32, count int)
+
+//go:noescape
+func tanhAVX512(x *float32, count int)
+
+//go:noescape
 func eluBackAVX512(d *float32, y *float32, count int)
+
+//go:noescape
+func reluBackAVX512(d *float32, y *float32, count int)
+
+//go:noescape
+func tanhBackAVX512(d *float32, y *float32, count int)
+
+//go:noescape
+func sigmoidBackAVX512(d *float32, y *float32, count int)
+
+//go:noescape
+func addScaledAVX512(y *float32, x *float32, count int, factor float32)
+
+//go:noescape
+func addProductAVX512(y *float32, a *float32, b *float32, count int)
 
 //go:noescape
 func drainAVX512(dst *float32, src *float32, count int)
 
 //go:noescape
 func adamAVX512(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)
+
+//go:noescape
+func transpose32AVX2(dst *float32, src *float32, dstDown int, srcDown int, count int)
+
+//go:noescape
+func mulAdd4x8AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+
+//go:noescape
+func mulAdd1x8AVX2(c *float32, a *float32, b *float32, down int, aDown int, aAcross int, depth int, count int)
+
+//go:noescape
+func gather32AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+
+//go:noescape
+func spread32AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+
+//go:noescape
+func gather8AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
+
+//go:noescape
+func spread8AVX2(own *float32, listed *float32, down int, start *int32, index *int32, lists int, factor float32, mean int)
 
 //go:noescape
 func rangeSumsUnit(sums *uint64, prefix *uint64, colors *uint64, factors *uint64, start *int32, index *int32, ranges int, entries int)

@@ -32,17 +32,23 @@ func main() {
 		for _, cols := range []int{64, 16} {
 			if s == avx512 || cols == 16 {
 				s.mulAdd(4, cols)
-				s.mulAdd(1, cols)
 			}
+			s.mulAdd(1, cols)
 			s.move("gather", cols)
 			s.move("spread", cols)
 		}
 		s.smoStep()
 		s.smoPartner()
-		s.elu()
-		s.eluBack()
+		s.elementwise()
 		s.drain()
 		s.adam()
+	}
+	transpose32()
+	avx2.mulAdd(4, 8)
+	avx2.mulAdd(1, 8)
+	for _, cols := range []int{32, 8} {
+		avx2.move("gather", cols)
+		avx2.move("spread", cols)
 	}
 	rangeSums("Unit")
 	rangeSums("Scaled")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -112,63 +111,36 @@ func (s isa) move(kind string, cols int) {
 	finish()
 }
 
-// eachVector emits a loop over the vectors of the named arrays.
-func (s isa) eachVector(names []string, body func(vectors []Mem)) {
-	i, vectors := GP64(), make([]Mem, len(names))
-	for j, name := range names {
-		vectors[j] = indexed(arg(name), i, 1)
-	}
-	XORQ(i, i)
-	repeat("vector", arg("count"), func() {
-		body(vectors)
-		ADDQ(Imm(uint64(s.bytes)), i)
+// transpose32 turns count squares of 8 by 8, side by side in src, into as many one below the other in dst.
+func transpose32() {
+	function("transpose32AVX2", "func(dst, src *float32, dstDown, srcDown, count int)")
+	dst, left, dstDown, srcDown := arg("dst"), arg("src"), arg("dstDown"), arg("srcDown")
+	repeat("square", arg("count"), func() {
+		src, rows := copyOf(left), avx2.vecs(8)
+		for _, row := range rows {
+			VMOVUPS(at(src, 0), row)
+			ADDQ(srcDown, src)
+		}
+		for range 2 { // interleaving twice transposes the four squares of 4 by 4
+			mixed := avx2.vecs(8)
+			for _, i := range []int{0, 1, 4, 5} {
+				first := i&4 + 2*(i&1)
+				VUNPCKLPS(rows[i+2], rows[i], mixed[first])
+				VUNPCKHPS(rows[i+2], rows[i], mixed[first+1])
+			}
+			rows = mixed
+		}
+		for _, halves := range []uint64{0x20, 0x31} { // the lower halves of two rows, and then their upper ones
+			for i := range 4 {
+				column := YMM()
+				VPERM2F128(Imm(halves), rows[i+4], rows[i], column)
+				VMOVUPS(column, at(dst, 0))
+				ADDQ(dstDown, dst)
+			}
+		}
+		ADDQ(Imm(32), left)
 	})
 	finish()
-}
-
-// elu writes min(x, 0) as (n + r)·ln 2 with whole n and |r| ≤ ½, and takes
-// exp(·) − 1 as 2ⁿ·q + (2ⁿ − 1), where q is the Taylor series of 2^r − 1 to degree 6.
-func (s isa) elu() {
-	function("elu"+s.name, "func(x *float32, count int)")
-	const rounder = 1<<23 + 1<<22 + 127 // adding it rounds, and leaves the exponent of 2ⁿ in the low bits
-	zero, one, floor, log2e, round := s.zero(), s.real32(1), s.real32(-30), s.real32(math.Log2E), s.real32(rounder)
-	var series []reg.VecVirtual
-	for degree, term := 1, 1.0; degree <= 6; degree++ {
-		term *= math.Ln2 / float64(degree)
-		series = append(series, s.real32(float32(term)))
-	}
-	s.eachVector([]string{"x"}, func(v []Mem) {
-		r, n, q := s.vec(), s.vec(), s.vec()
-		VMINPS(v[0], zero, r)
-		VMAXPS(floor, r, r)
-		VMULPS(log2e, r, r)
-		VADDPS(round, r, n)
-		VSUBPS(round, n, q)
-		VSUBPS(q, r, r)
-		VPSLLD(Imm(23), n, n)
-		VMOVAPS(series[5], q)
-		for degree := 4; degree >= 0; degree-- {
-			VFMADD213PS(series[degree], r, q)
-		}
-		VMULPS(r, q, q)
-		VSUBPS(one, n, r)
-		VFMADD231PS(n, q, r)
-		VMAXPS(v[0], zero, q) // a NaN passes through here
-		VADDPS(q, r, r)
-		VMOVUPS(r, v[0])
-	})
-}
-
-func (s isa) eluBack() {
-	function("eluBack"+s.name, "func(d, y *float32, count int)")
-	zero, one := s.zero(), s.real32(1)
-	s.eachVector([]string{"d", "y"}, func(v []Mem) {
-		t := s.vec()
-		VMINPS(v[1], zero, t)
-		VADDPS(one, t, t)
-		VMULPS(v[0], t, t)
-		VMOVUPS(t, v[0])
-	})
 }
 
 func (s isa) drain() {
