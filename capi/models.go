@@ -12,11 +12,6 @@ import (
 	"lemango/gonative/svm"
 )
 
-type classifier struct {
-	*svm.Model
-	rows int // of the training matrix
-}
-
 //export lemango_svm_fit
 func lemango_svm_fit(m *C.const_matrix, classes *C.const_int32, cs *C.const_double, count C.int64_t, out **C.lemango_svm, message *C.lemango_error) C.lemango_status {
 	return guard(message, func(ctx context.Context) error {
@@ -30,7 +25,7 @@ func lemango_svm_fit(m *C.const_matrix, classes *C.const_int32, cs *C.const_doub
 		}
 		models, err := task.Fit(ctx, svm.Folds(task.Classes, folds))
 		if err == nil {
-			give(out, classifier{models[0], int(m.rows)})
+			give(out, models[0])
 		}
 		return err
 	}, m != nil, out != nil)
@@ -39,16 +34,16 @@ func lemango_svm_fit(m *C.const_matrix, classes *C.const_int32, cs *C.const_doub
 //export lemango_svm_predict
 func lemango_svm_predict(handle *C.const_svm, m *C.const_matrix, classes *C.int32_t, message *C.lemango_error) C.lemango_status {
 	return guard(message, func(context.Context) error {
-		model, err := take[classifier](handle, "classifier")
+		model, err := take[*svm.Model](handle, "classifier")
 		if err != nil {
 			return err
 		}
-		if int(m.columns) != model.rows {
-			return fmt.Errorf("the matrix has %d columns, but there were %d training graphs", m.columns, model.rows)
-		}
 		out := view[int32](classes, int(m.rows))
 		for i := range out {
-			out[i] = model.Predict(viewMatrix(m).Row(i), nil)
+			out[i], err = model.Predict(viewMatrix(m).Row(i), nil)
+			if err != nil {
+				return fmt.Errorf("row %d: %w", i, err)
+			}
 		}
 		return nil
 	}, m != nil && m.data != nil, classes != nil)

@@ -1,94 +1,129 @@
 package svm
 
 import (
-	"context"
 	"slices"
+	"sync"
 
 	"lemango/gonative/run"
 )
 
-// pair is the two-class problem between two classes, on some of their rows.
+// pair is the problem between two classes, on some of their rows.
 type pair struct {
 	problem
-	y     []float64 // ±1, or 0 for rows outside
-	share []float64 // C_i / C
-	rows  []int32
+	rows      []int32   // of the matrix, in increasing order
+	variables []int     // for each of rows
+	y         []float64 // by variable: ±1, or 0 outside the problem
+	weights   []float64 // by variable: C_i / C
+	c         float64
+
+	// own holds a copy of the rows if they are few, as for one pair among many classes.
+	own submatrix
 }
 
-// start sets up the classes first and second on the rows that train accepts.
-func (p *pair) start(t *Task, first, second int32, train func(row int) bool) {
-	p.matrix, p.rows = t.Matrix, p.rows[:0]
-	p.resize(len(t.Classes))
+// spare holds pairs that are not in use, for their memory.
+var spare = sync.Pool{New: func() any { return &pair{} }}
+
+// release returns p to spare, where it must not keep the matrix alive.
+func (p *pair) release() {
+	p.kernel, p.own.whole, p.partKernel.whole = nil, nil, nil
+	spare.Put(p)
+}
+
+// start sets up the rows of two classes, with C and all variables 0.
+func (p *pair) start(m *Matrix, first, second []int32, weights []float64) {
+	p.c, p.variables = 0, p.variables[:0]
+	p.rows = append(append(p.rows[:0], first...), second...)
+	slices.Sort(p.rows)
+	if len(p.rows) <= min(m.n/2, maxPart) {
+		p.own.reset(m, p.rows)
+		p.reset(&p.own, len(p.rows), len(p.rows))
+	} else {
+		p.reset(m, m.n, len(p.rows))
+	}
 	run.Zeros(&p.y, len(p.G))
-	run.Zeros(&p.share, len(p.G))
-	copy(p.Diagonal, t.Matrix.diagonal)
-	for i, class := range t.Classes {
-		if train(i) && (class == first || class == second) {
-			if p.y[i], p.share[i] = 1, t.weight(class); class == second {
-				p.y[i] = -1
-			}
-			p.rows = append(p.rows, int32(i))
+	run.Zeros(&p.weights, len(p.G))
+	for place, i := range p.rows {
+		v := place
+		if p.spansMatrix() {
+			v = int(i)
+		}
+		p.variables = append(p.variables, v)
+		p.y[v], p.weights[v], p.Diagonal[v] = -1, weights[i], m.diagonal[i]
+		if len(first) > 0 && first[0] == i {
+			p.y[v], first = 1, first[1:]
 		}
 	}
 	copy(p.G, p.y)
 }
 
-// bound sets C. The variables must stay within the new bounds.
-func (p *pair) bound(c float64) {
-	for _, i := range p.rows {
-		limit := p.y[i] * p.share[i] * c
-		p.lo[i], p.hi[i] = min(limit, 0), max(limit, 0)
-		p.mark(int(i))
-	}
-}
+// spansMatrix reports whether every row of the matrix has a variable, and so a gradient.
+func (p *pair) spansMatrix() bool { return p.kernel != source(&p.own) }
 
-// raise moves from the solution for one C to a start for a larger one. While
+// raise moves from the solution for the present C to a start for a larger one. While
 // most support vectors are at their bound, they will be at the new one too, so
 // all are scaled with it. Otherwise the solution will hardly change, and stays.
-func (p *pair) raise(from, to float64) {
+func (p *pair) raise(c float64) {
 	var linear, quadratic float64
-	for _, i := range p.rows {
-		linear += p.y[i] * p.beta[i]
-		quadratic += p.beta[i] * (p.y[i] - p.G[i])
+	for _, v := range p.variables {
+		linear += p.y[v] * p.beta[v]
+		quadratic += p.beta[v] * (p.y[v] - p.G[v])
 	}
-	if ratio := to / from; from > 0 && linear > scaleAbove*quadratic {
-		for _, i := range p.rows {
-			if limit := p.y[i] * p.share[i]; p.beta[i] == limit*from {
-				p.beta[i] = limit * to
-			} else {
-				p.beta[i] = min(max(p.beta[i]*ratio, min(limit*to, 0)), max(limit*to, 0))
-			}
-		}
-		for i, y := range p.y {
-			p.G[i] = y + ratio*(p.G[i]-y)
+	ratio := 1.0
+	if p.c > 0 && linear > scaleAbove*quadratic {
+		ratio = c / p.c
+		for v, y := range p.y {
+			p.G[v] = y + ratio*(p.G[v]-y)
 		}
 	}
-	p.bound(to)
+	for _, v := range p.variables {
+		before, bound := p.lo[v]+p.hi[v], p.y[v]*p.weights[v]*c
+		p.lo[v], p.hi[v] = min(bound, 0), max(bound, 0)
+		if ratio > 1 && p.beta[v] == before {
+			p.beta[v] = bound
+		} else {
+			p.beta[v] = min(max(p.beta[v]*ratio, p.lo[v]), p.hi[v])
+		}
+		p.mark(v)
+	}
+	p.c = c
 }
 
 // scaleAbove is the ratio of the objective's two sums above which raise scales.
 // It is 1 when no variable is at its bound.
 const scaleAbove = 2.5
 
-func (p *pair) optimize(ctx context.Context) {
-	steps := maxSteps
-	if len(p.rows) > min(len(p.G)/2, maxPart) || len(p.rows) == 0 {
-		p.solve(ctx, tolerance, &steps)
+// seed moves from 0 to near the solution for the same C on mostly the same rows.
+// Its rows that are outside this problem leave Σ β ≠ 0, which the first of the others pay for.
+func (p *pair) seed(near Machine) {
+	if near.Support == nil {
 		return
 	}
-	if p.part == nil { // one pair among many classes starts as a part
-		p.part = &problem{parent: &p.problem}
+	start, excess := make([]float64, len(p.rows)), 0.0
+	for s, i := range near.Support {
+		if place, inside := slices.BinarySearch(p.rows, i); inside {
+			start[place] = near.Coefficients[s]
+			excess += start[place]
+		}
 	}
-	p.part.members = append(p.part.members[:0], p.rows...)
-	p.solvePart(ctx, tolerance, &steps)
+	for place, beta := range start {
+		paid := min(max(excess, min(beta, 0)), max(beta, 0)) // as much of the excess as lies between 0 and beta
+		excess -= paid
+		p.set(p.variables[place], beta-paid)
+	}
 }
 
 // machine returns the solution.
 func (p *pair) machine() Machine {
-	m := Machine{Intercept: p.intercept()}
-	m.Support = slices.DeleteFunc(slices.Clone(p.rows), func(i int32) bool { return p.beta[i] == 0 })
-	for _, i := range m.Support {
-		m.Coefficients = append(m.Coefficients, p.beta[i])
+	m := Machine{
+		Support:      make([]int32, 0, len(p.rows)),
+		Coefficients: make([]float64, 0, len(p.rows)),
+		Intercept:    p.intercept(),
+	}
+	for place, v := range p.variables {
+		if p.beta[v] != 0 {
+			m.Support = append(m.Support, p.rows[place])
+			m.Coefficients = append(m.Coefficients, p.beta[v])
+		}
 	}
 	return m
 }

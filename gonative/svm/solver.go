@@ -21,11 +21,8 @@ import (
 // outside the problem have the bounds [0, 0]; their gradient is still kept, and
 // gives their decision values for nothing. When most variables have settled at
 // a bound, the others are copied into a smaller problem, solved the same way.
-
-const (
-	tolerance = 1e-3       // as libsvm's
-	maxSteps  = 10_000_000 // likewise; it ends the search on matrices that are not kernels
-)
+// The steps taken depend on the problem's own variables alone, never on the rows
+// outside it, so a fold of a shared matrix gets the solution of a matrix of its own.
 
 var infinity = float32(math.Inf(1))
 
@@ -33,20 +30,18 @@ var infinity = float32(math.Inf(1))
 type problem struct {
 	simd.Gradient
 	beta, lo, hi []float64
+	kernel       source
+	size         int // the number of variables that are not fixed at zero
 
-	matrix *Matrix // for the whole problem
-
-	parent  *problem // for a part: its rows are copied from there on first use
-	members []int32
-	slot    []int32 // one more than a row's place in cache
-	cache   []float32
-	cached  int
-
-	part *problem // kept for its memory
+	// The last part that was solved apart, kept for its memory.
+	part       *problem
+	partKernel submatrix
+	unsettled  []int32
 }
 
-// resize makes room for n variables, all fixed at zero.
-func (p *problem) resize(n int) {
+// reset makes room for n variables, all fixed at zero, of which size will get other bounds.
+func (p *problem) reset(kernel source, n, size int) {
+	p.kernel, p.size = kernel, size
 	n = padded(max(n, 1))
 	for _, s := range []*[]float64{&p.G, &p.beta, &p.lo, &p.hi} {
 		run.Zeros(s, n)
@@ -70,65 +65,56 @@ func (p *problem) mark(i int) {
 	}
 }
 
-func (p *problem) row(i int) []float32 {
-	if p.parent == nil {
-		return p.matrix.row(i)
-	}
-	n := len(p.G)
-	if p.slot[i] > 0 {
-		return p.cache[int(p.slot[i]-1)*n:][:n]
-	}
-	row, whole := p.cache[p.cached*n:][:n], p.parent.row(int(p.members[i]))
-	for j, m := range p.members {
-		row[j] = whole[m]
-	}
-	clear(row[len(p.members):])
-	p.cached++
-	p.slot[i] = int32(p.cached)
-	return row
-}
-
 // set moves variable i to beta, and updates the gradient.
 func (p *problem) set(i int, beta float64) {
 	if beta != p.beta[i] {
-		simd.SubScaled(p.G, beta-p.beta[i], p.row(i))
+		simd.SubScaled(p.G, beta-p.beta[i], p.kernel.row(i))
 		p.beta[i] = beta
 		p.mark(i)
 	}
 }
 
-// solve improves the variables until their gradients are within goal, or the steps run out.
-func (p *problem) solve(ctx context.Context, goal float32, steps *int) {
+// solve improves the variables until their gradients are within goal, and reports whether they
+// got there before the steps, which it counts down, ran out or ctx was cancelled.
+func (p *problem) solve(ctx context.Context, goal float32, steps *int) bool {
 	i, most, least := p.Step(0, p.Diagonal, p.Diagonal)
 	for taken := 1; most-least >= goal && *steps > 0; taken++ {
-		a := p.row(i)
-		j := p.Partner(most, p.Diagonal[i], a)
+		j := p.Partner(most, p.Diagonal[i], p.kernel.row(i))
 		if j < 0 {
 			break
 		}
-		curvature := max(float64(p.Diagonal[i])+float64(p.Diagonal[j])-2*float64(a[j]), simd.MinCurvature)
-		up, down := p.hi[i]-p.beta[i], p.beta[j]-p.lo[j]
-		step := min((p.G[i]-p.G[j])/curvature, up, down)
-		if p.beta[i] += step; step == up {
-			p.beta[i] = p.hi[i]
-		}
-		if p.beta[j] -= step; step == down {
-			p.beta[j] = p.lo[j]
-		}
-		p.mark(i)
-		p.mark(j)
-		i, most, least = p.Step(step, a, p.row(j))
+		step := p.transfer(i, j)
+		i, most, least = p.Step(step, p.kernel.row(i), p.kernel.row(j))
+		*steps--
 
-		if *steps--; taken%shrinkEvery > 0 {
-			continue
-		}
-		if ctx.Err() != nil {
+		switch {
+		case taken%shrinkEvery > 0:
+		case ctx.Err() != nil:
 			*steps = 0
-		} else if p.shrink(most, least, taken) {
+		case p.shrink(most, least, taken):
 			p.solvePart(ctx, max(goal, (most-least)*partGoal), steps)
 			i, most, least = p.Step(0, p.Diagonal, p.Diagonal)
 		}
 	}
+	return most-least < goal
+}
+
+// transfer moves as much from variable j to variable i as gains the most, and returns how much.
+func (p *problem) transfer(i, j int) float64 {
+	curvature := float64(p.Diagonal[i]) + float64(p.Diagonal[j]) - 2*float64(p.kernel.row(i)[j])
+	up, down := p.hi[i]-p.beta[i], p.beta[j]-p.lo[j]
+	step := min((p.G[i]-p.G[j])/max(curvature, simd.MinCurvature), up, down)
+	p.beta[i] += step
+	p.beta[j] -= step
+	if step == up { // be at the bound exactly, whatever the rounding
+		p.beta[i] = p.hi[i]
+	}
+	if step == down {
+		p.beta[j] = p.lo[j]
+	}
+	p.mark(i)
+	p.mark(j)
+	return step
 }
 
 const (
@@ -136,6 +122,8 @@ const (
 	// partGoal is the share of the present gap down to which a part is solved,
 	// before the variables left out are looked at again.
 	partGoal = 0.1
+	// minShrunk is the size up to which a problem is solved whole.
+	minShrunk = 32
 	// maxPart bounds the variables of a part, and so its memory.
 	maxPart = 4096
 )
@@ -143,34 +131,38 @@ const (
 // shrink lists the variables that are in some violating pair, and reports whether
 // they are few enough for copying their rows to pay, given the steps taken so far.
 func (p *problem) shrink(most, least float32, taken int) bool {
-	if p.part == nil {
-		p.part = &problem{parent: p}
+	if p.size <= minShrunk {
+		return false
 	}
-	members, limit := p.part.members[:0], min(len(p.G)/2, maxPart, 2*taken)
+	limit := min(p.size/2, maxPart, 2*taken)
+	p.unsettled = p.unsettled[:0]
 	for i, g := range p.G {
-		if x := float32(g); x+p.Rise[i] >= least || x+p.Fall[i] <= most {
-			if members = append(members, int32(i)); len(members) > limit {
-				break
-			}
+		if float32(g)+p.Rise[i] < least && float32(g)+p.Fall[i] > most {
+			continue
 		}
+		if len(p.unsettled) == limit {
+			return false
+		}
+		p.unsettled = append(p.unsettled, int32(i))
 	}
-	p.part.members = members
-	return len(members) <= limit && len(p.G) > 32
+	return true
 }
 
-// solvePart solves for the variables in p.part.members, with the others fixed.
+// solvePart solves for the unsettled variables, with the others fixed.
 func (p *problem) solvePart(ctx context.Context, goal float32, steps *int) {
+	if p.part == nil {
+		p.part = &problem{}
+	}
 	part := p.part
-	part.resize(len(part.members))
-	run.Zeros(&part.slot, len(part.members))
-	run.Resize(&part.cache, len(part.members)*len(part.G))
-	part.cached = 0
-	for i, m := range part.members {
-		part.G[i], part.beta[i], part.lo[i], part.hi[i], part.Diagonal[i] = p.G[m], p.beta[m], p.lo[m], p.hi[m], p.Diagonal[m]
+	p.partKernel.reset(p.kernel, p.unsettled)
+	part.reset(&p.partKernel, len(p.unsettled), len(p.unsettled))
+	for i, m := range p.unsettled {
+		part.G[i], part.Diagonal[i] = p.G[m], p.Diagonal[m]
+		part.beta[i], part.lo[i], part.hi[i] = p.beta[m], p.lo[m], p.hi[m]
 		part.mark(i)
 	}
 	part.solve(ctx, goal, steps)
-	for i, m := range part.members {
+	for i, m := range p.unsettled {
 		p.set(int(m), part.beta[i])
 	}
 }

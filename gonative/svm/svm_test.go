@@ -2,12 +2,15 @@ package svm_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
+	"lemango/gonative/calibrate"
 	"lemango/gonative/dataset"
 	"lemango/gonative/feature"
 	"lemango/gonative/internal/graphtest"
@@ -35,7 +38,8 @@ func ExampleTask_Fit() {
 	matrix, _ := svm.NewMatrix(ctx, gram.RawMatrix().Data, data.Graphs.Len())
 	task := svm.Task{Matrix: matrix, Classes: classesOf(data), Cs: []float64{1, 10}}
 	models, _ := task.Fit(ctx, svm.Folds(task.Classes, 5))
-	fmt.Println(models[0].Scores, models[0].Predict(gram.RawRowView(149), nil))
+	class, _ := models[0].Predict(gram.RawRowView(149), nil)
+	fmt.Println(models[0].Scores, class)
 	// Output: [1 1] 9
 }
 
@@ -75,7 +79,7 @@ func TestSolutionsAreOptimal(t *testing.T) {
 		}
 		for i, class := range task.Classes { // the conditions of Karush, Kuhn and Tucker
 			var decision [1]float64
-			m.Predict(gram[i*n:], decision[:])
+			graphtest.Check(t, m.Decide(gram[i*n:][:n], decision[:]))
 			margin, bound := decision[0]*float64(1-2*class), m.C*task.Weights[class]
 			if alpha[i] > bound || alpha[i] < bound && margin < 1-2e-3 || alpha[i] > 0 && margin > 1+2e-3 {
 				t.Fatalf("C=%g: row %d has alpha %g and margin %g", m.C, i, alpha[i], margin)
@@ -113,6 +117,136 @@ func TestMatricesThatAreNoKernelsEnd(t *testing.T) {
 		models, err := task.Fit(t.Context(), svm.Folds(task.Classes, 3))
 		if graphtest.Check(t, err); math.IsNaN(models[0].Machines[0].Intercept - models[0].Machines[0].Intercept) {
 			t.Errorf("%s: the intercept is not finite", name)
+		}
+	}
+}
+
+func TestRowsLeftOutChangeNothing(t *testing.T) {
+	for _, classes := range []int{2, 3} {
+		const n, kept = 900, 420 // the pairs of the part span its matrix, and those of the whole do not
+		task, gram := noisy(t, n, classes)
+		part, _ := noisy(t, kept, classes)
+		folds := svm.Folds(part.Classes, 5)
+		want, err := part.Fit(t.Context(), folds)
+		graphtest.Check(t, err)
+		got, err := task.Fit(t.Context(), slices.Concat(folds, slices.Repeat([]int32{-1}, n-kept)))
+		graphtest.Check(t, err)
+		if !reflect.DeepEqual(got[0].Machines, want[0].Machines) || !slices.Equal(got[0].Scores, want[0].Scores) {
+			t.Errorf("%d classes: the models differ", classes)
+		}
+		for i := range n {
+			decisions, scores := make([]float64, len(got[0].Machines)), make([]float64, calibrate.Scores(classes))
+			class, err := got[0].Predict(gram[i*n:][:n], decisions)
+			graphtest.Check(t, err)
+			svm.ClassScores(scores, decisions, classes)
+			if answers, _ := got[0].Calibration.Apply(scores); answers.Classes[0] != class {
+				t.Fatalf("row %d is of class %d, but has the probabilities %v", i, class, answers.Probabilities)
+			}
+		}
+	}
+}
+
+func TestScoresAreThoseOfAModelPerFold(t *testing.T) {
+	const n = 600
+	for _, classes := range []int{2, 5} {
+		task, gram := noisy(t, n, classes)
+		folds := svm.Folds(task.Classes, 6)
+		models, err := task.Fit(t.Context(), folds)
+		graphtest.Check(t, err)
+		var plain []float64
+		for _, c := range cs {
+			task.Cs = []float64{c}
+			right := 0.0
+			for fold := range int32(6) {
+				split := make([]int32, n)
+				for i := range split {
+					if folds[i] == fold {
+						split[i] = -1
+					}
+				}
+				one, err := task.Fit(t.Context(), split)
+				graphtest.Check(t, err)
+				for i := range n {
+					if class, _ := one[0].Predict(gram[i*n:][:n], nil); split[i] < 0 && class == task.Classes[i] {
+						right++
+					}
+				}
+			}
+			plain = append(plain, right/n)
+		}
+		m := models[0]
+		if chosen := plain[slices.Index(cs, m.C)]; math.Abs(chosen-m.Score) > 0.01 || chosen < slices.Max(plain)-0.01 {
+			t.Errorf("%d classes: C = %g with %g was chosen, where the scores are %v", classes, m.C, m.Score, plain)
+		}
+	}
+}
+
+func TestScorersAndRivals(t *testing.T) {
+	task, _ := noisy(t, 200, 2)
+	calls := 0.0
+	search := svm.Search{Task: *task, Folds: svm.Folds(task.Classes, 4)}
+	search.Scorer = func(rows []int32, answers calibrate.Answers) (float64, error) {
+		if len(rows) != 200 || len(answers.Probabilities) != 400 {
+			t.Errorf("%d rows have %d probabilities", len(rows), len(answers.Probabilities))
+		}
+		calls++
+		return -math.Abs(calls - 6), nil
+	}
+	if m, err := search.Run(t.Context()); err != nil || m.C != cs[5] {
+		t.Error(m, err)
+	}
+	search.Scorer, search.Rival = nil, &svm.Record{Score: 1, Right: slices.Repeat([]bool{true}, 200)}
+	if _, err := search.Run(t.Context()); !errors.Is(err, svm.ErrBeaten) {
+		t.Error(err)
+	}
+}
+
+func TestTheScaleOfTheMatrix(t *testing.T) {
+	const n = 80
+	task, gram := noisy(t, n, 2)
+	task.Cs = nil
+	folds := svm.Folds(task.Classes, 4)
+	small, err := task.Fit(t.Context(), folds)
+	graphtest.Check(t, err)
+	for i := range gram {
+		gram[i] *= 1e12
+	}
+	task.Matrix, _ = svm.NewMatrix(t.Context(), gram, n)
+	large, err := task.Fit(t.Context(), folds)
+	if graphtest.Check(t, err); !slices.Equal(small[0].Cs, cs) || math.Abs(large[0].C*1e12/small[0].C-1) > 1e-9 {
+		t.Errorf("C is %g of %v, and then %g", small[0].C, small[0].Cs, large[0].C)
+	}
+
+	task.Cs = []float64{1e-12, 1000}
+	if dropped, err := task.Fit(t.Context(), folds); err != nil || dropped[0].C != 1e-12 {
+		t.Error(dropped, err)
+	}
+	task.Cs = []float64{1000}
+	if _, err := task.Fit(t.Context(), make([]int32, n)); !errors.Is(err, svm.ErrNotConverged) {
+		t.Error(err)
+	}
+}
+
+func TestAnyClassNumbersAndBadRows(t *testing.T) {
+	const n = 60
+	task, gram := noisy(t, n, 2)
+	plain, err := task.Fit(t.Context(), svm.Folds(task.Classes, 3))
+	graphtest.Check(t, err)
+	for i, class := range task.Classes {
+		task.Classes[i] = 2*class - 1
+	}
+	signed, err := task.Fit(t.Context(), svm.Folds(task.Classes, 3))
+	graphtest.Check(t, err)
+	for i := range n {
+		want, _ := plain[0].Predict(gram[i*n:][:n], nil)
+		if got, err := signed[0].Predict(gram[i*n:][:n], nil); err != nil || got != 2*want-1 {
+			t.Errorf("row %d: %d, %v", i, got, err)
+		}
+	}
+	gram[7] = math.NaN()
+	for _, row := range [][]float64{nil, gram[n : 2*n-1], gram[n : 2*n+1], gram[:n]} {
+		if _, err := signed[0].Predict(row, nil); err == nil {
+			t.Errorf("a bad row of %d was taken", len(row))
 		}
 	}
 }

@@ -38,7 +38,10 @@ func (w machines) model(classes, rows int) (*svm.Model, error) {
 		slices.ContainsFunc(w.Support, func(i int32) bool { return i < 0 || int(i) >= rows }) {
 		return nil, errors.New("the classifier's coefficients do not match its classes and support graphs")
 	}
-	m := &svm.Model{Classes: classes}
+	m := &svm.Model{Rows: rows}
+	for class := range int32(classes) {
+		m.Classes = append(m.Classes, class)
+	}
 	for i, intercept := range w.Intercepts {
 		lo, hi := w.Start[i], w.Start[i+1]
 		m.Machines = append(m.Machines, svm.Machine{Support: w.Support[lo:hi], Coefficients: w.Coefficients[lo:hi], Intercept: intercept})
@@ -67,10 +70,14 @@ func svmFit(ctx context.Context, r *struct {
 		var predicted []int32
 		for i, fold := range r.Splits[s] {
 			if fold < 0 {
-				predicted = append(predicted, models[s].Predict(r.Kernel[i*n:][:n], nil))
+				class, err := models[s].Predict(r.Kernel[i*n:][:n], nil)
+				if err != nil {
+					return err
+				}
+				predicted = append(predicted, class)
 			}
 		}
-		results[s] = map[string]any{"C": models[s].C, "score": slices.Max(models[s].Scores), "predicted": predicted, "machines": machinesOf(models[s])}
+		results[s] = map[string]any{"C": models[s].C, "score": models[s].Score, "predicted": predicted, "machines": machinesOf(models[s])}
 		return nil
 	})
 }
@@ -86,8 +93,8 @@ func svmPredict(ctx context.Context, r *struct {
 		return nil, err
 	}
 	predicted, decisions := make([]int32, r.Rows), make([]float64, r.Rows*len(m.Machines))
-	return []any{predicted, decisions}, run.For(ctx, r.Rows, func(i int) error {
-		predicted[i] = m.Predict(r.Kernel.Row(i), decisions[i*len(m.Machines):])
-		return nil
+	return []any{predicted, decisions}, run.For(ctx, r.Rows, func(i int) (err error) {
+		predicted[i], err = m.Predict(r.Kernel.Row(i), decisions[i*len(m.Machines):])
+		return err
 	})
 }
