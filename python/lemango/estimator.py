@@ -2,13 +2,43 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
+import weakref
+from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from lemango.data.convert import Reading, as_graphs, convert
+from lemango.data.convert import Reading, conform, convert, gather, holds_molecules, read
 from lemango.data.graphs import Graphs
+from lemango.data.recovery import Way, read_unrecorded, ways_from_colors, ways_from_graphs
+
+_recovered: weakref.WeakKeyDictionary[GraphEstimator, tuple[Any, list[Way]]] = weakref.WeakKeyDictionary()
+"""For an estimator whose reading names no molecules: that reading, and how it may have read them."""
+
+
+def _giving_arrays(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep data frames out of a transforming method.
+
+    scikit-learn's ``set_output`` puts the index of ``X`` on an array, but leaves alone a frame that
+    an inner call has made from packed graphs, whose rows are numbered from 0.
+    """
+
+    @functools.wraps(method)
+    def unframed(self: Any, X: Any, *args: Any, **kwargs: Any) -> Any:
+        if get_config()["transform_output"] == "default":
+            result = method(self, X, *args, **kwargs)
+        else:
+            with config_context(transform_output="default"):
+                result = method(self, X, *args, **kwargs)
+        return np.asarray(result) if hasattr(result, "columns") else result
+
+    return unframed
 
 
 class GraphEstimator(BaseEstimator):
@@ -22,6 +52,20 @@ class GraphEstimator(BaseEstimator):
     """The parameter that holds a kernel, where ``None`` stands for ``WeisfeilerLeman()``."""
 
     reading_: Reading
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        for name in ("transform", "fit_transform"):
+            if inspect.isfunction(vars(cls).get(name)) and cls.__module__.startswith("lemango."):
+                setattr(cls, name, _giving_arrays(vars(cls)[name]))
+
+    @available_if(lambda self: hasattr(self, "transform"))
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column of ``transform``: the class's name and the column's number."""
+        check_is_fitted(self)
+        owner: Any = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lemango."))
+        width = inspect.unwrap(owner.transform)(self, Graphs.concatenate([])).shape[1]
+        return np.array([f"{type(self).__name__.lower()}{i}" for i in range(width)], object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -68,4 +112,34 @@ class GraphEstimator(BaseEstimator):
 
     def _new_graphs(self, X: Any) -> Graphs:
         check_is_fitted(self)
-        return as_graphs(X, self.reading_)
+        reading, given = self.reading_ or {}, gather(X)
+        if "molecules" not in reading and holds_molecules(given):
+            ways = self._ways_of_reading()
+            if ways or self._uses_labels("node_labels"):
+                given = read_unrecorded(given, ways, format_1="source" not in reading)
+        return conform(read(given, reading), reading, self._uses_labels)
+
+    def _ways_of_reading(self) -> list[Way]:
+        """Return how the graphs of ``fit`` may have been made from molecules, going by what is left of them."""
+        reading, ways = _recovered.get(self, (None, None))
+        if ways is None or reading is not self.reading_:
+            held = getattr(getattr(self, "kernel_", self), "graphs_", ())
+            if isinstance(held, Graphs) and len(held):
+                ways = ways_from_graphs(held)
+            else:
+                ways = ways_from_colors(self._n_known_colors, self._uses_labels("node_labels"))
+            _recovered[self] = self.reading_, ways
+        return ways
+
+    def _n_known_colors(self, graphs: Graphs) -> int:
+        """Return how many distinct colours of ``graphs`` were seen in ``fit``, if colours are all that is kept."""
+        return 0
+
+    def _uses_labels(self, option: str) -> bool:
+        """Return whether the graphs' own ``"node_labels"``, or their ``"edge_labels"``, may affect the result."""
+        settings = {name: value for name, value in self.get_params().items() if name.endswith(option)}
+        # A kernel with a base leaves its labels to the base.
+        own = [
+            v for name, v in settings.items() if f"{name.removesuffix(option)}base__{option}" not in settings
+        ]
+        return not own or any(value is not False and value != "degree" for value in own)

@@ -11,8 +11,8 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core.params import extra
+from lemango.data.adapters.kinds import kind_of
 from lemango.data.convert import as_graphs
-from lemango.data.convert.kinds import kind_of
 from lemango.data.graphs import Graphs
 from lemango.data.targets import check_targets
 from lemango.evaluation.evaluate import Evaluation

@@ -209,7 +209,11 @@ def test_molecules():
     X = Graphs.from_smiles([" CC=O\t", "[Na+].[Cl-]", "O", "c1ccccc1", "C1", np.nan, ""], errors="empty")
     assert X.n_nodes.tolist() == [3, 2, 1, 6, 0, 0, 0] and X.n_edges.tolist() == [2, 0, 0, 6, 0, 0, 0]
     graph = X.to_networkx()[0]
-    assert list(graph.nodes(data="label")) == [(0, "C"), (1, "C"), (2, "O")]
+    assert list(graph.nodes(data="label")) == [
+        (0, ("C", 4, 3, 0, 0, 0)),
+        (1, ("C", 3, 1, 0, 0, 0)),
+        (2, ("O", 1, 0, 0, 0, 0)),
+    ]
     assert list(graph.edges(data="label")) == [(0, 1, "SINGLE"), (1, 2, "DOUBLE")]
     assert lm.wl_hash([Chem.MolFromSmiles("O=CC")]) == lm.wl_hash(X[0])
     assert Graphs.from_smiles(["O"], hydrogens=True).n_nodes == 3
@@ -218,7 +222,7 @@ def test_molecules():
         "morgan": ["[NH4+]", "N"],
         ("element", "chirality"): ["N[C@H](C)O", "N[C@@H](C)O"],
     }.items():
-        assert len(set(lm.wl_hash(pair))) == 1
+        assert len(set(lm.wl_hash(Graphs.from_smiles(pair, invariants="element")))) == 1
         assert len(set(lm.wl_hash(Graphs.from_smiles(pair, invariants=invariants)))) == 2
 
 

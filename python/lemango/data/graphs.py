@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from lemango.core import native
+from lemango.data import edits, geometry
+from lemango.data.adapters.arrays import from_adjacency, from_edges
+from lemango.data.adapters.igraph import from_igraph
+from lemango.data.adapters.keyed import LABEL, KeyNames, Keys
+from lemango.data.adapters.networkx import from_networkx, to_networkx
+from lemango.data.adapters.pyg import Role, from_pyg
+from lemango.data.adapters.rdkit import Chemistry, from_molecules
 from lemango.data.items import Items
-
-Keys = Hashable | list[Hashable] | None
-Role = Literal["auto", "one_hot", "labels", "attributes"] | None
+from lemango.data.packed import Packed, join, pack
+from lemango.data.reading import Reading
 
 
 class Graphs:
@@ -30,23 +36,39 @@ class Graphs:
     (2, [3, 2], [1])
     """
 
-    def __init__(self, nodes: Items, edges: Items, directed: np.ndarray, n_coordinates: int = 0) -> None:
-        self._nodes, self._edges, self._directed = nodes, edges, directed
-        self._n_coordinates = n_coordinates  # how many of the last vertex attributes are a position
+    def __init__(
+        self,
+        nodes: Items,
+        edges: Items,
+        directed: np.ndarray,
+        n_coordinates: int = 0,
+        descriptors: np.ndarray | None = None,
+        reading: Reading | None = None,
+    ) -> None:
+        self._packed = Packed(nodes, edges, directed, n_coordinates, descriptors, reading or {})
+        self._nodes, self._edges, self._directed, self._n_coordinates, _, self._reading = self._packed
+        if descriptors is not None:
+            descriptors.flags.writeable = False
 
     @classmethod
-    def _from_reply(cls, reply: dict[str, Any]) -> Graphs:
+    def _from_reply(
+        cls, reply: dict[str, Any], n_coordinates: int = 0, reading: Reading | None = None
+    ) -> Graphs:
+        """Take graphs from Go. Without a ``reading``, they count as newly read arrays."""
         nodes, edges = Items.from_reply(reply["nodes"]), Items.from_reply(reply["edges"], "source", "target")
         directed = reply["directed"] if len(reply["directed"]) else np.zeros(len(nodes.sizes), bool)
-        return cls(nodes, edges, directed)
+        descriptors = native.matrix(reply["descriptors"]) if "descriptors" in reply else None
+        if reading is None:
+            reading = pack("arrays", nodes, edges, directed).reading
+        return cls(nodes, edges, directed, n_coordinates, descriptors, reading)
 
     def _request(self) -> dict[str, Any]:
-        return {"nodes": self._nodes.request(), "edges": self._edges.request(), "directed": self._directed}
+        return self._packed.request()
 
     @staticmethod
     def from_networkx(
         graphs: Iterable[Any],
-        label: Keys = "label",
+        label: Keys = LABEL,
         attributes: Keys = "attributes",
         edge_label: Keys = "label",
         edge_attributes: Keys = "attributes",
@@ -56,35 +78,33 @@ class Graphs:
 
         Each other argument is the key under which vertices or edges hold that data,
         a list of keys, or ``None`` to leave it out. Several labels make a tuple, and
-        several attributes are put side by side. A default key may be absent, but data
-        under other keys only is an error, so that none is ignored by accident.
+        several attributes are put side by side. A default key may be absent. Where
+        there are no labels, data under other keys is an error, so that none is ignored by accident.
         """
-        from lemango.data.convert.networkx import from_networkx
-
-        return from_networkx(graphs, label, attributes, edge_label, edge_attributes, weight)
+        return Graphs(
+            *from_networkx(graphs, KeyNames(label, attributes, edge_label, edge_attributes, weight))
+        )
 
     @staticmethod
     def from_igraph(
         graphs: Iterable[Any],
-        label: Keys = "label",
+        label: Keys = LABEL,
         attributes: Keys = "attributes",
         edge_label: Keys = "label",
         edge_attributes: Keys = "attributes",
         weight: Keys = "weight",
     ) -> Graphs:
         """Pack igraph graphs, with the arguments of ``from_networkx``."""
-        from lemango.data.convert.igraph import from_igraph
-
-        return from_igraph(graphs, label, attributes, edge_label, edge_attributes, weight)
+        return Graphs(*from_igraph(graphs, KeyNames(label, attributes, edge_label, edge_attributes, weight)))
 
     @staticmethod
     def from_smiles(
         smiles: Iterable[str],
         errors: Literal["raise", "empty"] = "raise",
-        invariants: Sequence[str] = ("element",),
+        invariants: str | Sequence[str] | None = None,
         hydrogens: bool = False,
     ) -> Graphs:
-        """Parse molecules with RDKit, and label atoms by element and bonds by type.
+        """Parse molecules with RDKit, and label atoms by Morgan's invariants and bonds by type.
 
         Parameters
         ----------
@@ -92,46 +112,59 @@ class Graphs:
             The molecules. White space around them is ignored.
         errors
             With ``"empty"``, a missing or unparsable molecule becomes a graph without
-            vertices, so that rows stay aligned with their targets.
+            vertices, so that rows stay aligned with their targets. Models leave it out of training.
         invariants
             What labels an atom: any of ``"element"``, ``"degree"``, ``"hydrogens"``,
             ``"charge"``, ``"isotope"``, ``"ring"``, ``"aromatic"``, ``"hybridization"`` and
-            ``"chirality"``; or ``"morgan"`` for the first six, as in Morgan fingerprints.
+            ``"chirality"``, which adds R and S to atoms and E and Z to bonds. ``"morgan"``, the default,
+            stands for the first six, as in Morgan fingerprints. Their order does not matter.
         hydrogens
-            Whether to add hydrogen atoms as vertices.
+            Whether hydrogen atoms are vertices.
         """
-        from lemango.data.convert.rdkit import from_smiles
-
-        return from_smiles(smiles, errors, invariants, hydrogens)
+        return Graphs(*from_molecules(smiles, errors, Chemistry.chosen(invariants, hydrogens)))
 
     @staticmethod
     def from_rdkit(
         molecules: Iterable[Any],
         errors: Literal["raise", "empty"] = "raise",
-        invariants: Sequence[str] = ("element",),
+        invariants: str | Sequence[str] | None = None,
         coordinates: bool = False,
+        hydrogens: bool = False,
     ) -> Graphs:
-        """Pack RDKit molecules, as ``from_smiles`` does.
+        """Pack RDKit molecules as ``from_smiles`` would their SMILES, with the atoms in their order.
 
         With ``coordinates``, the atoms' positions in the first conformer are their attributes.
+        A 2-D drawing is refused.
         """
-        from lemango.data.convert.rdkit import from_rdkit
-
-        return from_rdkit(molecules, errors, invariants, coordinates)
+        return Graphs(
+            *from_molecules(molecules, errors, Chemistry.chosen(invariants, hydrogens, coordinates))
+        )
 
     @staticmethod
-    def from_pyg(data: Iterable[Any], x: Role = "auto", edge_attr: Role = "auto", pos: bool = True) -> Graphs:
-        """Pack PyTorch Geometric graphs: a dataset, a batch or a list of ``Data``.
+    def from_pyg(
+        data: Iterable[Any],
+        x: Role = "auto",
+        edge_attr: Role = "auto",
+        pos: bool = True,
+        label: str | list[str] | None = "auto",
+        edge_label: str | list[str] | None = "auto",
+    ) -> Graphs:
+        """Pack PyTorch Geometric graphs: a dataset, a loader that keeps its order, a batch or a list of ``Data``.
 
-        ``x`` and ``edge_attr`` say what those tensors hold: ``"one_hot"`` labels,
-        integer ``"labels"``, real ``"attributes"``, or ``None`` to leave them out. By
-        default they are one-hot if they have two or more columns and look so, otherwise
-        labels if they have an integer type, and otherwise attributes. ``pos`` gives
-        coordinates, which follow the other attributes, and ``edge_weight`` gives weights.
+        Parameters
+        ----------
+        x, edge_attr
+            What those tensors hold: ``"one_hot"`` labels, integer ``"labels"``, real ``"attributes"``,
+            attributes followed by so many one-hot columns, or ``None`` to leave them out. By default integers
+            are labels, and a ``TUDataset`` says what its columns are. Other reals are one-hot if they have
+            two or more columns and look so, and otherwise attributes.
+        pos
+            Whether ``pos`` gives coordinates, which follow the other attributes.
+        label, edge_label
+            Further keys that hold labels. By default these are ``z``, ``node_type`` and ``label``, and
+            ``edge_type`` and ``edge_label``. Where there are no labels, data under other keys is an error.
         """
-        from lemango.data.convert.pyg import from_pyg
-
-        return from_pyg(data, x=x, edge_attr=edge_attr, pos=pos)[0]
+        return Graphs(*from_pyg(data, x, edge_attr, pos, label, edge_label))
 
     @staticmethod
     def from_adjacency(
@@ -142,9 +175,7 @@ class Graphs:
         An asymmetric matrix is a directed graph. If any entry is other than 0 and 1, the
         entries are weights. ``labels`` and ``attributes`` have a sequence for each graph.
         """
-        from lemango.data.convert.arrays import from_adjacency
-
-        return from_adjacency(matrices, labels, attributes)[0]
+        return Graphs(*from_adjacency(matrices, labels, attributes))
 
     @staticmethod
     def from_edges(
@@ -174,29 +205,27 @@ class Graphs:
         directed
             Whether edges run from their first vertex to their second.
         """
-        from lemango.data.convert.arrays import from_edges
-
-        return from_edges(edges, n_nodes, labels, attributes, edge_labels, edge_attributes, weights, directed)
+        return Graphs(
+            *from_edges(edges, n_nodes, labels, attributes, edge_labels, edge_attributes, weights, directed)
+        )
 
     @staticmethod
     def concatenate(parts: Iterable[Graphs]) -> Graphs:
         """Join any number of collections, in time linear in their total size."""
-        parts = list(parts) or [Graphs.from_edges([], [])]
-        return Graphs(
-            Items.concatenate("vertex", [part._nodes for part in parts]),
-            Items.concatenate("edge", [part._edges for part in parts]),
-            np.concatenate([part._directed for part in parts]),
-            max(part._n_coordinates for part in parts),
-        )
+        return Graphs(*join([part._packed for part in list(parts) or [Graphs.from_edges([], [])]]))
 
     def to_networkx(self) -> list[Any]:
         """Return a networkx graph for each, with data under the default keys of ``from_networkx``."""
-        from lemango.data.convert.networkx import to_networkx
+        return to_networkx(self._packed)
 
-        return to_networkx(self)
-
-    def to_pyg(self, orders: Sequence[int] = (), y: Any = None, **set_options: Any) -> list[Any]:
+    def to_pyg(
+        self, orders: Sequence[int] = (), y: Any = None, numbering: Graphs | None = None, **set_options: Any
+    ) -> list[Any]:
         """Return a PyTorch Geometric ``Data`` for each graph, which ``from_pyg`` reads back.
+
+        Labels become integers that are the same in every call: integers stay, molecules' get a
+        column per invariant with RDKit's numbers, and others are hashed. For an embedding layer,
+        give the training graphs as ``numbering``: their labels are 1, 2, ..., and all others 0.
 
         For each k ≥ 2 in ``orders`` it also holds the k-sets of a k-GNN, and batches correctly:
 
@@ -208,34 +237,88 @@ class Graphs:
         ``set_options`` are ``sets``, ``max_sets``, ``node_labels``, ``edge_labels`` and
         ``random_state`` of ``KGNNClassifier``.
         """
-        from lemango.data.convert.pyg_export import to_pyg
+        from lemango.data.adapters.pyg_export import to_pyg
 
-        return to_pyg(self, orders, y, set_options)
+        return to_pyg(self._packed, orders, y, None if numbering is None else numbering._packed, set_options)
 
-    def with_edge_lengths(self, keep_coordinates: bool = False) -> Graphs:
+    def with_labels(self, labels: Any) -> Graphs:
+        """Return the graphs with other vertex labels: one per vertex, a sequence per graph, or ``None``.
+
+        Examples
+        --------
+        >>> X = Graphs.from_smiles(["CO", "N"], invariants="element")
+        >>> X.with_labels(X.labels != "C").labels.tolist()
+        [0, 1, 1]
+        """
+        return Graphs(*edits.with_labels(self._packed, labels))
+
+    def with_attributes(self, attributes: Any) -> Graphs:
+        """Return the graphs with other vertex attributes: a row per vertex, a matrix per graph, or ``None``."""
+        return Graphs(*edits.with_attributes(self._packed, attributes))
+
+    def with_descriptors(self, table: Any) -> Graphs:
+        """Return the graphs with a number or a row of numbers each, for ``Descriptors`` and the networks.
+
+        Rows go by position. The columns of a data frame or a dict go by name, so later ones may have another order.
+        """
+        return Graphs(*edits.with_descriptors(self._packed, table))
+
+    def with_edge_lengths(self, keep_coordinates: bool = False, columns: Any = None) -> Graphs:
         """Return the graphs with the distance between its ends as each edge's last attribute.
 
-        The coordinates are those from RDKit or PyG's ``pos``, or else all vertex attributes.
-        They are dropped unless ``keep_coordinates``, as they change when a graph is rotated.
+        Parameters
+        ----------
+        keep_coordinates
+            Whether the vertices keep their coordinates, which change when a graph is rotated.
+        columns
+            The vertex attributes that are coordinates. By default they are those from RDKit or PyG's
+            ``pos``, or else all attributes if there are two or three.
         """
-        nodes, edges = dict(self._nodes.columns), dict(self._edges.columns)
-        points = nodes.get("attributes")
-        if points is None:
-            raise ValueError("the graphs have no coordinates; give them as vertex attributes")
-        others = points.shape[1] - (self._n_coordinates or points.shape[1])
-        first = self._nodes.start[self._edges.owners()]
-        steps = points[first + edges["source"], others:] - points[first + edges["target"], others:]
-        old = edges.get("attributes", np.empty((len(steps), 0)))
-        edges["attributes"] = np.column_stack([old, np.linalg.norm(steps, axis=1)])
-        if not keep_coordinates:
-            del nodes["attributes"]
-            nodes.update({"attributes": points[:, :others].copy()} if others else {})
-        return Graphs(
-            Items(self._nodes.start, nodes, self._nodes.values),
-            Items(self._edges.start, edges, self._edges.values),
-            self._directed,
-            self._n_coordinates if keep_coordinates else 0,
-        )
+        return Graphs(*geometry.with_edge_lengths(self._packed, keep_coordinates, columns))
+
+    def with_radius_edges(self, cutoff: float, keep_coordinates: bool = False, columns: Any = None) -> Graphs:
+        """Return the graphs with an edge between any two vertices at most ``cutoff`` apart, and no others.
+
+        An edge's length is its attribute. The other arguments are those of ``with_edge_lengths``.
+
+        Examples
+        --------
+        >>> X = Graphs.from_edges([], [3], attributes=[(0, 0), (3, 4), (9, 9)]).with_radius_edges(5)
+        >>> X.edges.tolist(), X.edge_attributes.tolist()
+        ([[0, 1]], [[5.0]])
+        """
+        return Graphs(*geometry.with_radius_edges(self._packed, cutoff, keep_coordinates, columns))
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        """The label of each vertex, through all graphs, or ``None``."""
+        return self._nodes.labels()
+
+    @property
+    def attributes(self) -> np.ndarray | None:
+        """A row of attributes per vertex, through all graphs, or ``None``."""
+        return self._nodes.columns.get("attributes")
+
+    @property
+    def edges(self) -> np.ndarray:
+        """A row of two vertices per edge, numbered through all graphs as in ``from_edges``."""
+        ends = np.column_stack([self._edges.columns["source"], self._edges.columns["target"]])
+        return ends + self._nodes.start[self._edges.owners(), None]
+
+    @property
+    def edge_labels(self) -> np.ndarray | None:
+        """The label of each of ``edges``, or ``None``."""
+        return self._edges.labels()
+
+    @property
+    def edge_attributes(self) -> np.ndarray | None:
+        """A row of attributes for each of ``edges``, or ``None``."""
+        return self._edges.columns.get("attributes")
+
+    @property
+    def descriptors(self) -> np.ndarray | None:
+        """A row of descriptors per graph, or ``None``."""
+        return self._packed.descriptors
 
     @property
     def n_nodes(self) -> np.ndarray:
@@ -275,8 +358,7 @@ class Graphs:
             if (outside := (indices < -len(self)) | (indices >= len(self))).any():
                 raise IndexError(f"there is no graph {indices[outside][0]} among {len(self)}")
             indices = indices.astype(np.int64) % max(1, len(self))
-        nodes, edges = self._nodes.take(indices), self._edges.take(indices)
-        return Graphs(nodes, edges, self._directed[indices], self._n_coordinates)
+        return Graphs(*self._packed.take(indices))
 
     def __iter__(self) -> Iterator[Graphs]:
         return (self[i] for i in range(len(self)))
@@ -288,7 +370,7 @@ class Graphs:
         return Graphs.concatenate([self, other]) if isinstance(other, Graphs) else NotImplemented
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graphs, (self._nodes, self._edges, self._directed, self._n_coordinates)
+        return Graphs, tuple(self._packed)
 
     def _facts(self) -> dict[str, str]:
         facts = {}
@@ -299,12 +381,15 @@ class Graphs:
                 )
             if "labels" in items.columns:
                 used = np.flatnonzero(np.bincount(items.columns["labels"] + 1)[1:])
-                shown = [f"{items.values[i]!r:.30}" for i in used[:6]] + ["..."] * (len(used) > 6)
-                facts[f"{one} labels"] = f"{len(used)} ({', '.join(shown)})"
+                values = list(dict.fromkeys(items.values[i] for i in used))
+                shown = [f"{value!r:.30}" for value in values[:6]] + ["..."] * (len(values) > 6)
+                facts[f"{one} labels"] = f"{len(values)} ({', '.join(shown)})"
             if "attributes" in items.columns:
                 facts[f"{one} attributes"] = str(items.columns["attributes"].shape[1])
         if "weights" in self._edges.columns:
             facts["edge weights"] = "yes"
+        if self.descriptors is not None:
+            facts["descriptors"] = str(self.descriptors.shape[1])
         if self._directed.any():
             facts["directed"] = f"{self._directed.sum()} of them"
         return facts

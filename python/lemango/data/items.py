@@ -103,19 +103,21 @@ class Items:
 
     The columns are ``labels`` (indices into ``values``) and ``attributes``, and
     for edges ``source``, ``target`` and ``weights``. Graphs that lack what others
-    have hold -1 or NaN there.
+    have hold -1 or NaN there. Where labels have named parts, as atoms' do, ``parts``
+    has each part's value beside each of ``values``, which may then repeat.
     """
 
     start: np.ndarray
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     values: tuple[Label, ...] = ()
+    parts: dict[str, tuple[Label, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for array in (self.start, *self.columns.values()):
             array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Items, (self.start, self.columns, self.values)
+        return Items, (self.start, self.columns, self.values, self.parts)
 
     @classmethod
     def build(
@@ -151,12 +153,46 @@ class Items:
         columns = {name: reply[name] for name in ("labels", "source", "target", "weights")}
         columns["attributes"] = native.matrix(reply["attributes"])
         columns = {name: c for name, c in columns.items() if name in required or (c is not None and len(c))}
-        return cls(reply["start"], columns, tuple(map(canonical, reply["values"] or ())))
+        parts = {
+            part["name"]: tuple(map(canonical, part["values"] or ())) for part in reply.get("parts") or ()
+        }
+        return cls(reply["start"], columns, tuple(map(canonical, reply["values"] or ())), parts)
 
     def request(self) -> dict[str, Any]:
         """Describe the items for Go."""
         attributes = native.rows(self.columns.get("attributes"))
-        return {**self.columns, "start": self.start, "values": self.values, "attributes": attributes}
+        parts = [{"name": name, "values": values} for name, values in self.parts.items()]
+        return {
+            **self.columns,
+            "start": self.start,
+            "values": self.values,
+            "parts": parts,
+            "attributes": attributes,
+        }
+
+    def replace(self, **columns: np.ndarray | None) -> Items:
+        """Return the items with other attributes or weights; ``None`` removes a column."""
+        kept = {name: column for name, column in (self.columns | columns).items() if column is not None}
+        return Items(self.start, kept, self.values, self.parts)
+
+    def labelled_by(self, names: Sequence[str]) -> Items:
+        """Return the items labelled by one of their parts, or by a tuple of several."""
+        if not self.values:
+            return self
+        chosen = [self.parts[name] for name in names]
+        values = chosen[0] if len(chosen) == 1 else tuple(zip(*chosen, strict=True))
+        return Items(self.start, self.columns, values, self.parts)
+
+    def labels(self) -> np.ndarray | None:
+        """Return the label of each item, as an array of integers, of strings or of objects."""
+        if "labels" not in self.columns:
+            return None
+        codes, types = self.columns["labels"], set(map(type, self.values))
+        if codes.min(initial=0) >= 0 and (
+            types == {str} or (types == {int} and self.integer_labels() is not None)
+        ):
+            return np.array(self.values)[codes]
+        return np.fromiter((*self.values, None), object, len(self.values) + 1)[codes]
 
     @property
     def sizes(self) -> np.ndarray:
@@ -181,35 +217,44 @@ class Items:
 
     def select(self, rows: slice | np.ndarray, start: np.ndarray) -> Items:
         """Return some rows, divided among graphs as ``start`` says."""
-        columns, values = {name: column[rows] for name, column in self.columns.items()}, self.values
-        if len(values) > start[-1]:  # so that the cost of a few graphs does not depend on the rest
-            used, codes = np.unique(np.append(columns["labels"], np.int32(-1)), return_inverse=True)
-            columns["labels"], values = (codes[:-1] - 1).astype(np.int32), tuple(values[i] for i in used[1:])
-        return Items(start, columns, values)
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        if len(self.values) <= start[-1]:
+            return Items(start, columns, self.values, self.parts)
+        # Keep only the labels in use, so that the cost of a few graphs does not depend on the rest.
+        used, codes = np.unique(np.append(columns["labels"], np.int32(-1)), return_inverse=True)
+        columns["labels"] = (codes[:-1] - 1).astype(np.int32)
+        values, *parts = (
+            tuple(column[i] for i in used[1:]) for column in (self.values, *self.parts.values())
+        )
+        return Items(start, columns, values, dict(zip(self.parts, parts, strict=True)))
 
     @classmethod
-    def concatenate(cls, kind: str, parts: Sequence[Items]) -> Items:
-        """Return the items of several collections, one after the other."""
-        start = offsets(np.concatenate([part.sizes for part in parts]))
-        parts = [part for part in parts if part.start[-1]] or parts[:1]
-        values: dict[Label, int] = {}
+    def concatenate(cls, kind: str, sets: Sequence[Items]) -> Items:
+        """Return the items of several collections, one after the other, with the parts that all labels have."""
+        start = offsets(np.concatenate([items.sizes for items in sets]))
+        sets = [items for items in sets if items.start[-1]] or sets[:1]
+        names = [name for name in sets[0].parts if all(name in items.parts for items in sets)]
+        codes: dict[tuple[Label, ...], int] = {}  # by value and parts
         columns = {}
-        for name, model in {name: c for part in parts for name, c in part.columns.items()}.items():
+        for name, model in {name: c for items in sets for name, c in items.columns.items()}.items():
             pieces = []
-            for part in parts:
-                piece = part.columns.get(name)
+            for items in sets:
+                piece = items.columns.get(name)
                 if piece is None:
-                    piece = np.full((part.start[-1], *model.shape[1:]), _ABSENT[name], model.dtype)
+                    piece = np.full((items.start[-1], *model.shape[1:]), _ABSENT[name], model.dtype)
                 elif name == "labels":
-                    renumbered = [values.setdefault(value, len(values)) for value in part.values]
-                    piece = np.array([*renumbered, -1], np.int32)[piece]
+                    keys = zip(items.values, *(items.parts[part] for part in names), strict=True)
+                    piece = np.array([*(codes.setdefault(key, len(codes)) for key in keys), -1], np.int32)[
+                        piece
+                    ]
                 elif piece.shape[1:] != model.shape[1:]:
                     raise ValueError(
                         f"graphs with {piece.shape[1]} and with {model.shape[1]} {kind} attributes cannot be joined"
                     )
                 pieces.append(piece)
             columns[name] = np.concatenate(pieces)
-        return cls(start, columns, tuple(values))
+        values, *parts = (tuple(key[i] for key in codes) for i in range(1 + len(names)))
+        return cls(start, columns, values, dict(zip(names, parts, strict=True)))
 
     def of(self, graph: int) -> dict[str, Any]:
         """Return the columns that one graph has, with its labels as values."""

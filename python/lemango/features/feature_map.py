@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lemango.core import native
 from lemango.core.params import count
-from lemango.data.convert.kinds import as_iterator
+from lemango.data.adapters.kinds import as_iterator
 from lemango.data.graphs import Graphs
 from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel

@@ -8,20 +8,13 @@ from typing import Any
 import numpy as np
 
 from lemango.core.params import extra
-from lemango.data.convert.keyed import keyed_items
-from lemango.data.convert.kinds import as_list
-from lemango.data.graphs import Graphs, Keys
+from lemango.data.adapters.keyed import KeyNames, Records, pack_keyed
+from lemango.data.adapters.kinds import as_list
 from lemango.data.items import Where, offsets
+from lemango.data.packed import Packed
 
 
-def from_networkx(
-    graphs: Iterable[Any],
-    label: Keys,
-    attributes: Keys,
-    edge_label: Keys,
-    edge_attributes: Keys,
-    weight: Keys,
-) -> Graphs:
+def from_networkx(graphs: Iterable[Any], keys: KeyNames) -> Packed:
     """See ``Graphs.from_networkx``."""
     graphs = as_list(graphs, "networkx")
     node_data: list[Any] = []
@@ -54,14 +47,14 @@ def from_networkx(
 
         return where
 
-    node_keys = {"labels": label, "attributes": attributes}
-    edge_keys = {"labels": edge_label, "attributes": edge_attributes, "weights": weight}
-    return Graphs(
-        keyed_items("vertex", starts["vertex"], node_data, by_name("vertex"), node_keys),
-        keyed_items(
-            "edge", starts["edge"], edge_data, by_name("edge"), edge_keys, source=source, target=target
-        ),
+    return pack_keyed(
+        "Graphs.from_networkx",
+        Records(starts["vertex"], node_data, by_name("vertex")),
+        Records(starts["edge"], edge_data, by_name("edge")),
+        (source, target),
         np.array([graph.is_directed() for graph in graphs], bool),
+        map(list, graphs),
+        keys,
     )
 
 
@@ -73,16 +66,16 @@ def _records(columns: dict[str, Any], n: int) -> list[dict[str, Any]]:
     return [{key: values[i] for key, values in lists.items()} for i in range(n)]
 
 
-def to_networkx(X: Graphs) -> list[Any]:
+def to_networkx(X: Packed) -> list[Any]:
     """See ``Graphs.to_networkx``."""
     nx = extra("networkx", "networkx")
     graphs = []
-    for i, (n, directed) in enumerate(zip(X.n_nodes, X._directed, strict=True)):
-        edges = X._edges.of(i)
+    for i, (n, directed) in enumerate(zip(X.nodes.sizes, X.directed, strict=True)):
+        edges = X.edges.of(i)
         pairs = list(zip(edges["source"].tolist(), edges["target"].tolist(), strict=True))
         parallel = len(set(pairs if directed else map(frozenset, pairs))) < len(pairs)
         graph = getattr(nx, "Multi" * parallel + "Di" * bool(directed) + "Graph")()
-        graph.add_nodes_from(enumerate(_records(X._nodes.of(i), n)))
+        graph.add_nodes_from(enumerate(_records(X.nodes.of(i), n)))
         graph.add_edges_from(
             (*pair, data) for pair, data in zip(pairs, _records(edges, len(pairs)), strict=True)
         )

@@ -9,9 +9,9 @@ import numpy as np
 import scipy.sparse
 
 from lemango.core import native
-from lemango.data.convert.kinds import as_list
-from lemango.data.graphs import Graphs
+from lemango.data.adapters.kinds import as_list, kind_of
 from lemango.data.items import Items, offsets
+from lemango.data.packed import Packed, pack
 
 MAX_SIZE = 2**30 - 1
 
@@ -39,6 +39,8 @@ def _whole(name: str, values: Any) -> np.ndarray:
 
 
 def _flat(values: Any) -> Any:
+    if np.ma.isMaskedArray(values):
+        return values.tolist()  # with None where it is masked, which is then refused
     return np.asarray(values) if hasattr(values, "__array__") else values
 
 
@@ -51,7 +53,7 @@ def from_edges(
     edge_attributes: Any,
     weights: Any,
     directed: bool,
-) -> Graphs:
+) -> Packed:
     """See ``Graphs.from_edges``."""
     start, ends = node_offsets(n_nodes), _whole("edges", edges)
     ends = ends if ends.size else np.empty((0, 2), np.int64)
@@ -80,13 +82,14 @@ def from_edges(
         source=source,
         target=target,
     )
-    graphs = Graphs(
+    graphs = pack(
+        "arrays",
         Items.build("vertex", start, _flat(labels), _flat(attributes)),
         given.select(np.argsort(owner, kind="stable"), offsets(np.bincount(owner, minlength=len(start) - 1))),
         np.full(len(start) - 1, bool(directed)),
     )
-    if len(graphs) and graphs.n_nodes.max() > 2**20:
-        native.call("validate", graphs=graphs._request())
+    if graphs.nodes.sizes.max(initial=0) > 2**20:
+        native.call("validate", graphs=graphs.request())
     return graphs
 
 
@@ -102,7 +105,10 @@ def _entries(matrix: Any, i: int) -> tuple[int, np.ndarray, np.ndarray, np.ndarr
         raise ValueError(f"graph {i} has rows of different lengths") from None
     shape = matrix.shape if matrix.shape != (0,) else (0, 0)
     if len(shape) != 2 or shape[0] != shape[1] or matrix.dtype.kind not in "biuf":
-        raise ValueError(f"graph {i} must be a square matrix of real numbers, not {shape} of {matrix.dtype}")
+        raise ValueError(
+            f"graph {i} must be a square matrix of real numbers, not {shape} of {matrix.dtype}; "
+            "for lists of edges, use Graphs.from_edges"
+        )
     if isinstance(matrix, np.ndarray):
         rows, columns = np.nonzero(matrix.reshape(shape))
         values = matrix.reshape(shape)[rows, columns]
@@ -134,9 +140,8 @@ def from_adjacency(
     matrices: Iterable[Any],
     labels: Iterable[Any] | None = None,
     attributes: Iterable[Any] | None = None,
-    weighted: bool = False,
-) -> tuple[Graphs, dict[str, Any]]:
-    """See ``Graphs.from_adjacency``. With ``weighted``, entries of 1 are weights in any case."""
+) -> Packed:
+    """See ``Graphs.from_adjacency``."""
     sizes, directed, edges = [], [], []
     for i, matrix in enumerate(as_list(matrices, "matrix")):
         n, rows, columns, values = _entries(matrix, i)
@@ -148,9 +153,10 @@ def from_adjacency(
         edges.append(np.array([rows[kept], columns[kept], values[kept]], float))
     start = node_offsets(sizes)
     source, target, weights = np.hstack([np.empty((3, 0)), *edges])
-    weighted = weighted or bool((weights != 1).any())
+    weighted = bool((weights != 1).any())
     edge_start = offsets([part.shape[1] for part in edges])
-    graphs = Graphs(
+    return pack(
+        "matrix",
         Items.build(
             "vertex",
             start,
@@ -159,5 +165,22 @@ def from_adjacency(
         ),
         Items.build("edge", edge_start, weights=weights if weighted else None, source=source, target=target),
         np.array(directed, bool),
+        weighted=weighted,
     )
-    return graphs, {"weighted": weighted}
+
+
+def refuse_edge_lists(matrices: list[Any]) -> None:
+    """Refuse 2 by 2 matrices whose rows are just as likely two edges, unless larger ones show what is meant."""
+    if any(
+        scipy.sparse.issparse(matrix) or kind_of(matrix) != "matrix" or len(matrix) > 2 for matrix in matrices
+    ):
+        return
+    for i, matrix in enumerate(matrices):
+        if len(matrix) == 2 and all(len(row) == 2 for row in matrix):
+            ends = np.asarray(matrix)
+            edges = {frozenset(row) for row in ends.tolist()}
+            if ends.dtype.kind in "iu" and len(edges) == 2 and all(len(edge) == 2 for edge in edges):
+                raise ValueError(
+                    f"graph {i} is {ends.tolist()}, which may be a matrix or two edges; "
+                    "say which with Graphs.from_adjacency or Graphs.from_edges"
+                )

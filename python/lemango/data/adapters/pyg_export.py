@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,8 +10,8 @@ import numpy as np
 
 from lemango.core import native
 from lemango.core.params import extra, plain, seed
-from lemango.data.graphs import Graphs
-from lemango.data.items import Items
+from lemango.data.items import Items, Label
+from lemango.data.packed import Packed
 from lemango.data.targets import check_targets
 
 torch = extra("torch", "pyg")
@@ -28,9 +29,40 @@ class SetData(Data):
         return super().__inc__(key, value, *args, **kwargs)
 
 
-def _exporter(items: Items, main: str, labels: str) -> Callable[[int, Any], dict[str, Any]]:
+def _hashed(label: Label) -> int:
+    return int.from_bytes(hashlib.sha256(ascii(label).encode()).digest()[:8], "little") >> 1
+
+
+def _chemical_numbers() -> dict[Label, int]:
+    """Return RDKit's numbers for the names in molecules' labels; an element's is its atomic number."""
+    chem = extra("rdkit.Chem", "chem")
+    elements = {chem.GetPeriodicTable().GetElementSymbol(z): z for z in range(119)}
+    names = chem.HybridizationType.names | chem.BondType.names
+    return {"": 0} | {name: int(value) for name, value in names.items()} | elements
+
+
+def _numbers(items: Items, numbering: Items | None, molecules: bool) -> np.ndarray:
+    """Return a row of integers for each of the label values, which is the same in every call."""
+    if numbering is not None:
+        known = {value: i for i, value in enumerate(sorted(set(numbering.values), key=ascii), 1)}
+        return np.array([[known.get(value, 0)] for value in items.values], np.int64)
+    table = items.integer_labels()
+    if table is not None:
+        return table
+    if not molecules:
+        return np.array([[_hashed(value)] for value in items.values], np.int64)
+    known = _chemical_numbers()
+    rows = (value if isinstance(value, tuple) else (value,) for value in items.values)
+    return np.array(
+        [[p if isinstance(p, int) else known.get(p, _hashed(p)) for p in row] for row in rows], np.int64
+    )
+
+
+def _exporter(
+    items: Items, table: np.ndarray, main: str, labels: str
+) -> Callable[[int, Any], dict[str, Any]]:
     """Return a function from a graph and its rows to tensors: attributes under ``main``, or else labels."""
-    table, reals = items.integer_labels(), {}
+    reals, exact = {}, np.array_equal(table, items.integer_labels())  # type: ignore[arg-type]
     for name in {"attributes", "weights"} & items.columns.keys():
         with np.errstate(over="ignore"):
             single = items.columns[name].astype(np.float32)
@@ -42,8 +74,8 @@ def _exporter(items: Items, main: str, labels: str) -> Callable[[int, Any], dict
         own, tensors = items.of(i), dict[str, Any]()
         if "labels" in own:
             codes = items.columns["labels"][items.start[i] : items.start[i + 1]][rows]
-            tensors[main] = torch.tensor(codes[:, None].astype(np.int64) if table is None else table[codes])
-            tensors[labels] = [items.values[code] for code in codes] if table is None else tensors[main]
+            tensors[main] = torch.tensor(table[codes])
+            tensors[labels] = tensors[main] if exact else [items.values[code] for code in codes]
         for name in reals.keys() & own.keys():
             tensors[main if name == "attributes" else "edge_weight"] = torch.tensor(
                 own[name][rows], dtype=reals[name]
@@ -53,18 +85,33 @@ def _exporter(items: Items, main: str, labels: str) -> Callable[[int, Any], dict
     return export
 
 
-def to_pyg(X: Graphs, orders: Sequence[int], y: Any, set_options: dict[str, Any]) -> list[Any]:
+def to_pyg(
+    X: Packed, orders: Sequence[int], y: Any, numbering: Packed | None, set_options: dict[str, Any]
+) -> list[Any]:
     """See ``Graphs.to_pyg``."""
-    targets = None if y is None else torch.tensor(check_targets(y, len(X)))
+    targets = (
+        None if y is None else torch.tensor(check_targets(y, len(X.directed), blanks=True, keep_text=False))
+    )
+    molecules = X.reading.get("source") == "molecules" and "labels" not in X.reading.get("replaced", [])
     node_tensors, edge_tensors = (
-        _exporter(X._nodes, "x", "node_labels"),
-        _exporter(X._edges, "edge_attr", "edge_labels"),
+        _exporter(
+            X.nodes,
+            _numbers(X.nodes, None if numbering is None else numbering.nodes, molecules),
+            "x",
+            "node_labels",
+        ),
+        _exporter(
+            X.edges,
+            _numbers(X.edges, None if numbering is None else numbering.edges, molecules),
+            "edge_attr",
+            "edge_labels",
+        ),
     )
     graphs = []
-    for i, n in enumerate(X.n_nodes.tolist()):
-        edges = X._edges.of(i)
+    for i, n in enumerate(X.nodes.sizes.tolist()):
+        edges = X.edges.of(i)
         ends = np.array([edges["source"], edges["target"]], np.int64)
-        back = np.flatnonzero((ends[0] != ends[1]) & ~X._directed[i])
+        back = np.flatnonzero((ends[0] != ends[1]) & ~X.directed[i])
         rows = np.concatenate([np.arange(ends.shape[1]), back])
         data = SetData(
             num_nodes=n,
@@ -72,8 +119,8 @@ def to_pyg(X: Graphs, orders: Sequence[int], y: Any, set_options: dict[str, Any]
             **node_tensors(i, slice(None)),
             **edge_tensors(i, rows),
         )
-        if X._n_coordinates and data.x is not None and data.x.is_floating_point():
-            data.x, data.pos = data.x[:, : -X._n_coordinates], data.x[:, -X._n_coordinates :]
+        if X.n_coordinates and data.x is not None and data.x.is_floating_point():
+            data.x, data.pos = data.x[:, : -X.n_coordinates], data.x[:, -X.n_coordinates :]
         if targets is not None:
             data.y = targets[i : i + 1]
         graphs.append(data)
@@ -82,7 +129,7 @@ def to_pyg(X: Graphs, orders: Sequence[int], y: Any, set_options: dict[str, Any]
     for k in plain("orders", orders):
         if k != 1:
             _add_sets(
-                graphs, k, native.call("gnn_sets", None, "auto", graphs=X._request(), config=config, order=k)
+                graphs, k, native.call("gnn_sets", None, "auto", graphs=X.request(), config=config, order=k)
             )
     return graphs
 

@@ -37,23 +37,55 @@ def kind_of(item: Any) -> str | None:
     return "matrix" if nested or scipy.sparse.issparse(item) or getattr(item, "ndim", 0) == 2 else None
 
 
+def _is(item: Any, module: str, name: str) -> bool:
+    return any(base.__name__ == name and base.__module__.startswith(module) for base in type(item).__mro__)
+
+
+def dataset_of(graphs: Any) -> Any:
+    """Return the PyG dataset that ``graphs`` is or loads, or ``None``."""
+    if _is(graphs, "torch", "DataLoader"):
+        batches = graphs.batch_sampler
+        sampler = graphs.sampler if batches is None else getattr(batches, "sampler", None)
+        in_order = _is(sampler, "torch", "SequentialSampler") or _is(
+            graphs.dataset, "torch", "IterableDataset"
+        )
+        if not in_order or getattr(batches, "drop_last", False):
+            raise ValueError(
+                "this DataLoader shuffles or drops graphs, so rows would not match their targets; pass its dataset"
+            )
+        graphs = graphs.dataset
+    return graphs if _is(graphs, "torch_geometric", "Dataset") else None
+
+
+def _unbatched(items: Iterable[Any]) -> Iterator[Any]:
+    """Yield each graph. Being a generator, this also hides a length that RDKit's suppliers find by reading to their end."""
+    for item in items:
+        if hasattr(type(item), "to_data_list"):
+            yield from item.to_data_list()
+        else:
+            yield item
+
+
 def as_iterator(graphs: Any) -> Iterator[Any]:
     """Iterate over a sequence of graphs, and refuse what only looks like one."""
     if hasattr(graphs, "to_data_list"):
         return iter(graphs.to_data_list())
     if isinstance(graphs, os.PathLike):
-        raise ValueError("expected graphs, not a path; read the file with load_tu or load_graph6")
-    if hasattr(graphs, "columns") or getattr(getattr(graphs, "dtype", None), "kind", "") in ("O", "U"):
-        if getattr(graphs, "ndim", 1) == 2 and graphs.shape[1] != 1:
+        raise ValueError("expected graphs, not a path; read the file with load_data")
+    if _is(graphs, "torch", "DataLoader"):
+        dataset_of(graphs)  # refuses one that shuffles
+        return _unbatched(graphs.dataset)
+    if hasattr(graphs, "columns") or getattr(getattr(graphs, "dtype", None), "kind", "") in ("O", "U", "T"):
+        if len(getattr(graphs, "shape", ())) == 2 and graphs.shape[1] != 1:
             raise ValueError("expected a sequence of graphs, not a table; pass the column that holds them")
-        return iter(np.asarray(graphs).ravel())
+        return _unbatched(np.asanyarray(graphs).ravel())
     if not isinstance(graphs, list | tuple) and (kind := kind_of(graphs)) not in (None, "Graphs"):
         raise ValueError(f"expected a sequence of graphs, not a single {kind} graph; put it in a list")
     if isinstance(graphs, Mapping | Set | bytes) or not (
         isinstance(graphs, Iterable) or hasattr(graphs, "__getitem__")
     ):
         raise ValueError(f"expected an ordered sequence of graphs, not {type(graphs).__name__}")
-    return iter(graphs)
+    return _unbatched(graphs)
 
 
 def as_list(graphs: Any, kind: str | None = None) -> list[Any]:

@@ -1,0 +1,169 @@
+"""Turns whatever an estimator was given into ``Graphs``, in one place, and holds later input to that reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lemango.data.adapters.arrays import from_adjacency, refuse_edge_lists
+from lemango.data.adapters.igraph import from_igraph
+from lemango.data.adapters.keyed import KeyNames
+from lemango.data.adapters.kinds import as_list, dataset_of, kind_of
+from lemango.data.adapters.networkx import from_networkx
+from lemango.data.adapters.pyg import from_pyg
+from lemango.data.adapters.rdkit import Chemistry, from_molecules
+from lemango.data.geometry import STEPS
+from lemango.data.graphs import Graphs
+from lemango.data.items import Items, Label
+from lemango.data.packed import Packed
+from lemango.data.reading import Reading, differences
+
+__all__ = ["Reading", "as_graphs", "conform", "convert", "gather", "holds_molecules", "read", "record"]
+
+UsesLabels = Callable[[str], bool]
+"""Whether an estimator looks at its ``"node_labels"``, or at its ``"edge_labels"``."""
+
+_UNLABELLED = "nothing"
+
+
+def gather(X: Any) -> Any:
+    """Return ``Graphs``, or a sequence of graphs of another kind that can be read more than once."""
+    if isinstance(X, Graphs):
+        return X
+    dataset = dataset_of(X)
+    if dataset is not None and len(dataset):
+        return dataset  # it may know what its columns hold
+    items = as_list(X)
+    if _kind(items) == "Graphs":
+        return Graphs.concatenate(as_list(items, "Graphs"))
+    return items
+
+
+def _kind(items: Any) -> str | None:
+    return next(filter(None, map(kind_of, items)), None) if len(items) else "Graphs"
+
+
+def holds_molecules(gathered: Any) -> bool:
+    """Return whether the result of ``gather`` is molecules, raw or packed."""
+    if isinstance(gathered, Graphs):
+        return "molecules" in gathered._reading
+    return _kind(gathered) in ("SMILES", "RDKit")
+
+
+def _read(items: Any, reading: Reading) -> Packed:
+    kind = _kind(items)
+    if kind in ("SMILES", "RDKit"):
+        return from_molecules(items, "raise", Chemistry.recorded(reading.get("molecules", {})))
+    if kind in ("networkx", "igraph"):
+        adapter = from_networkx if kind == "networkx" else from_igraph
+        return adapter(items, KeyNames(**reading.get("keys", {})))
+    if kind == "PyG":
+        options = reading.get("PyG", {})
+        if (
+            options and "source" not in reading
+        ):  # format 1 took labels only from tensors, or as to_pyg writes them
+            exported = any("node_labels" in graph or "edge_labels" in graph for graph in items)
+            options = options | dict.fromkeys(["label", "edge_label"], "auto" if exported else None)
+        return from_pyg(items, **options)
+    if kind == "matrix":
+        if "matrix" not in reading:
+            refuse_edge_lists(items)
+        return from_adjacency(items)
+    raise ValueError(
+        f"graph 0 is {items[0]!r:.60}; give Graphs, or a sequence of networkx or igraph graphs, "
+        "RDKit molecules, SMILES, PyG Data or adjacency matrices"
+    )
+
+
+def read(X: Any, reading: Reading) -> Graphs:
+    """Return ``X`` as ``Graphs``. Raw input takes the options and the steps that ``reading`` has for its kind."""
+    items = gather(X)
+    if isinstance(items, Graphs):
+        return items
+    graphs = _read(items, reading)
+    if graphs.reading["source"] == reading.get("source"):
+        for name, arguments in reading.get("steps", []):
+            graphs = STEPS[name](graphs, **arguments)
+    return Graphs(*graphs)
+
+
+def _form(label: Label) -> str:
+    if isinstance(label, tuple):
+        return f"({', '.join(map(_form, label))})"
+    return "string" if isinstance(label, str) else "integer"
+
+
+def _forms(items: Items) -> list[str]:
+    """Return the kinds of value that label some vertices or edges."""
+    forms = set(map(_form, items.values))
+    if items.start[-1] and ("labels" not in items.columns or items.columns["labels"].min() < 0):
+        forms.add(_UNLABELLED)
+    return sorted(forms)
+
+
+def record(graphs: Graphs) -> Reading:
+    """Return what an estimator that is fitted on ``graphs`` keeps of their reading."""
+    reading = {"source": "arrays"} | graphs._reading
+    if reading.get("directed") and not graphs._packed.one_way().any():
+        reading["directed"] = None  # they equal undirected graphs
+    return reading | {"forms": {"node_labels": _forms(graphs._nodes), "edge_labels": _forms(graphs._edges)}}
+
+
+def _check_direction(graphs: Packed, directed: bool | None) -> None:
+    if directed is False and graphs.directed.any() and graphs.one_way().any():
+        raise ValueError(
+            f"graph {graphs.one_way().argmax()} is directed, but the graphs of fit were not; make it undirected. "
+            "To mix both kinds, convert them together with a Graphs.from_... method, and index that"
+        )
+    undirected = ~graphs.directed & (graphs.edges.sizes > 0)
+    # A symmetric matrix, or PyG's pairs of arcs, cannot say that they are directed.
+    if directed and undirected.any() and graphs.reading.get("source") not in ("matrix", "PyG"):
+        raise ValueError(
+            f"graph {undirected.argmax()} is undirected, but the graphs of fit were directed; read it with "
+            "directed=True, or give each of its edges as two arcs"
+        )
+
+
+def _check_forms(graphs: Packed, reading: Reading, uses: UsesLabels) -> None:
+    """Refuse labels that cannot equal any of those in ``fit``, so that all graphs would look alike."""
+    same_source = graphs.reading.get("source") == reading.get("source")
+    for option, kind, items in ("node_labels", "vertex", graphs.nodes), ("edge_labels", "edge", graphs.edges):
+        known = reading.get("forms", {}).get(option)
+        if not known or not items.values or (same_source and known != [_UNLABELLED]):
+            continue
+        strange = np.array([_form(value) not in known for value in items.values] + [False])
+        strange = strange[items.columns["labels"]]
+        if strange.any() and uses(option):
+            first = int(strange.argmax())
+            raise ValueError(
+                f"graph {items.owners()[first]} has the {kind} label {items.values[items.columns['labels'][first]]!r:.60}, "
+                f"but those of fit were labelled by {' or '.join(known):.200}; label both alike, or fit with {option}=False"
+            )
+
+
+def conform(graphs: Graphs, reading: Reading, uses: UsesLabels = lambda _: True) -> Graphs:
+    """Return graphs as an estimator with this reading takes them, or refuse them."""
+    if not len(graphs):
+        return graphs
+    for fitted, given in differences(reading, graphs._reading):
+        raise ValueError(
+            f"these graphs were read with {given}, but those of fit with {fitted}; read them the same way"
+        )
+    packed = graphs._packed
+    _check_direction(packed, reading.get("directed"))
+    _check_forms(packed, reading, uses)
+    aligned = packed.aligned(reading)
+    return graphs if aligned is packed else Graphs(*aligned)
+
+
+def convert(X: Any) -> tuple[Graphs, Reading]:
+    """Return ``X`` as ``Graphs``, and the reading that an estimator keeps."""
+    graphs = read(X, {})
+    return graphs, record(graphs)
+
+
+def as_graphs(X: Any, reading: Reading | None = None) -> Graphs:
+    """Return ``X`` as ``Graphs``, read as ``reading`` says if that is given."""
+    return conform(read(X, reading), reading) if reading else read(X, {})
