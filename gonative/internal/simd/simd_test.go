@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -170,6 +173,21 @@ func TestAssemblyAgreesWithItsTwin(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+// The generator would take further registers without a word, and only a processor with AVX-512 has them.
+func TestAVX2KeepsToSixteenRegisters(t *testing.T) {
+	text, err := os.ReadFile("simd_amd64.s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	beyond := regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`)
+	for function := range strings.SplitSeq(string(text), "TEXT ·") {
+		name, _, _ := strings.Cut(function, "(")
+		if strings.HasSuffix(name, "AVX2") && beyond.MatchString(function) {
+			t.Errorf("%s uses %s", name, beyond.FindString(function))
 		}
 	}
 }

@@ -31,15 +31,20 @@ func (s isa) mulAdd(rows, cols int) {
 		}
 		a, b := copyOf(top), arg("b")
 		repeat("step", arg("depth"), func() {
-			ys := s.vecs(across)
-			for j, y := range ys {
-				VMOVUPS(at(b, j*s.bytes), y)
+			ys := make([]Op, across)
+			for j := range ys {
+				ys[j] = at(b, j*s.bytes)
+				if rows > 1 { // a single row reads each once, and has no registers to spare
+					y := s.vec()
+					VMOVUPS(ys[j], y)
+					ys[j] = y
+				}
 			}
 			for i, entry := range []Mem{at(a, 0), indexed(a, aDown, 1), indexed(a, aDown, 2), indexed(a, thrice, 1)}[:rows] {
 				x := s.vec()
 				VBROADCASTSS(entry, x)
 				for j, y := range ys {
-					VFMADD231PS(x, y, sums[i*across+j])
+					VFMADD231PS(y, x, sums[i*across+j])
 				}
 			}
 			ADDQ(aAcross, a)
