@@ -31,8 +31,8 @@ type Model struct {
 
 	// Types lists the types of the training graphs, for each order and then for arcs.
 	// Type i has row i+1 of its tables.
-	Types   [][]uint64 `json:"-"`
-	Weights []float32  `json:"-"`
+	Types   [][]uint64 `json:"types"`
+	Weights []float32  `json:"weights"`
 
 	History   []Epoch `json:"-"`
 	BestEpoch int     `json:"-"` // the one whose weights were kept, from 0
@@ -59,17 +59,38 @@ func withEdgeData(graphs *graph.Collection) *graph.Collection {
 	return &c
 }
 
-// open checks a model and new graphs against each other.
-func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Source, *network, []color.Table, error) {
-	src, err := m.admit(ctx, withEdgeData(graphs), false)
-	if err != nil {
-		return nil, nil, nil, err
+// Check reports a model that training cannot have given, as one from a file may be.
+func (m *Model) Check() error {
+	if err := m.checkSizes(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(m.Weights, func(w float32) bool { return math.IsNaN(float64(w - w)) }) {
+		return errors.New("the network's weights must be finite")
+	}
+	return nil
+}
+
+func (m *Model) checkSizes() error {
+	if err := m.Config.Check(); err != nil {
+		return err
 	}
 	if len(m.Types) != len(m.Orders)+1 || len(m.MeanSets) != len(m.Orders) || len(m.MeanNeighbors) != len(m.Orders) ||
 		m.Outputs < 1 || m.Outputs > math.MaxInt32 || len(m.Weights) != m.layout().size ||
 		m.Needs.NodeAttributes != m.Nodes.Dim() || m.Needs.EdgeAttributes != m.Edges.Dim() ||
 		m.Targets.Dim() > 0 && m.Targets.Dim() != m.Outputs || errors.Join(m.Nodes.Check(), m.Edges.Check(), m.Targets.Check()) != nil {
-		return nil, nil, nil, errors.New("the network's weights do not match its description")
+		return errors.New("the network's weights do not match its description")
+	}
+	return nil
+}
+
+// open checks a model and new graphs against each other.
+func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Source, *network, []color.Table, error) {
+	src, err := m.admit(ctx, withEdgeData(graphs), false)
+	if err == nil {
+		err = m.checkSizes()
+	}
+	if err != nil {
+		return nil, nil, nil, err
 	}
 	n := m.layout()
 	n.weights = m.Weights

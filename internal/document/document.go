@@ -40,6 +40,9 @@ type Part struct {
 // Empty reports whether there is nothing to read.
 func (p Part) Empty() bool { return len(p.text) == 0 || string(p.text) == "null" }
 
+// Text returns the JSON.
+func (p Part) Text() []byte { return p.text }
+
 // UnmarshalDocument implements [Unmarshaler].
 func (p *Part) UnmarshalDocument(from Part) error {
 	*p = from

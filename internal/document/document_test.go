@@ -75,7 +75,7 @@ func TestNoTextLeavesTheTable(t *testing.T) {
 		`{"wieghts": []}`:                                            `there is no parameter "wieghts"`,
 		`{} {}`:                                                      "text follows",
 		`{"splits": [[1]`:                                            "EOF",
-		strings.Repeat(`{"next":`, 100) + "{}" + strings.Repeat("}", 100): "too deeply",
+		strings.Repeat(`{"next":`, 200) + "{}" + strings.Repeat("}", 200): "too deeply",
 	} {
 		if err := Unmarshal([]byte(text), arrays, &sample{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s gave %v, not %q", text, err, want)

@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -155,6 +156,9 @@ func (e *encoder) mapping(v reflect.Value) error {
 	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 	e.write("{")
 	for _, key := range keys {
+		if key.String() == "$array" {
+			return errors.New(`the key "$array" is reserved`)
+		}
 		if err := e.member(key.String(), v.MapIndex(key)); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // maxDepth bounds the nesting of recursive types.
-const maxDepth = 64
+const maxDepth = 200
 
 // Unmarshal fills the value at a pointer from JSON and its table. The value's
 // slices then share the memory of the arrays. Absent keys leave their fields as they are.

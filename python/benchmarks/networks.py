@@ -51,7 +51,7 @@ def torch_epoch(
     model: lm.KGNNClassifier, X: lm.Graphs, y: np.ndarray, data: list[Any], sparse: bool
 ) -> float:
     """Return the seconds that PyTorch's steps take for one epoch, from the model's weights."""
-    network, description = model.network_, model.network_["description"]
+    network, description = model.network_, model.network_
     request = {"graphs": X[:1]._request(), "network": network, "classes": np.zeros(1, np.int32)}
     weights = {
         t["name"]: torch.tensor(network["weights"][t["offset"] :][: t["rows"] * t["cols"]]).view(

@@ -14,9 +14,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from lemango.core.progress import Progress
 from lemango.data.convert import Reading, conform, convert, gather, holds_molecules, read
 from lemango.data.graphs import Graphs
 from lemango.data.recovery import Way, read_unrecorded, ways_from_colors, ways_from_graphs
+from lemango.objects import Reader, State, Writer, compute, open_model
 
 _recovered: weakref.WeakKeyDictionary[GraphEstimator, tuple[Any, list[Way]]] = weakref.WeakKeyDictionary()
 """For an estimator whose reading names no molecules: that reading, and how it may have read them."""
@@ -71,6 +73,27 @@ class GraphEstimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+    def _state(self, write: Writer) -> State:
+        """Return what ``fit`` gave, but for ``reading_``, as this kind's struct in ``gonative/model`` has it."""
+        raise NotImplementedError
+
+    def _restore(self, state: State, read: Reader) -> None:
+        """Set the fitted attributes from a state that Go has checked."""
+        raise NotImplementedError
+
+    def _resources(self) -> tuple[int | None, Progress]:
+        """Return the ``n_jobs`` and ``progress`` for predicting: the estimator's own, or its fitted kernel's."""
+        owner: Any = self if hasattr(self, "n_jobs") else vars(self)["kernel_"]
+        return owner.n_jobs, owner.progress
+
+    def _prepare(self) -> None:
+        """Give the fitted model to Go now, so that the first prediction is as quick as the rest."""
+        open_model(self, *self._resources())
+
+    def _compute(self, X: Any, *outputs: str) -> list[np.ndarray]:
+        """Return a matrix, with a row per graph, for each of the model's outputs that is named."""
+        return compute(self, self._new_graphs(X), outputs, *self._resources())
 
     def _inner_kernel(self) -> Any:
         from lemango.kernels import Kernel, WeisfeilerLeman

@@ -92,7 +92,7 @@ def test_a_cap_lets_large_graphs_train(sets):
     with pytest.raises(MemoryError, match="max_sets"):
         lm.KGNNClassifier(sets=sets).fit(graphs, [0, 1, 1])
     model = lm.KGNNClassifier(epochs=1, sets=sets, max_sets=100, random_state=0).fit(graphs, [0, 1, 1])
-    assert model.network_["description"]["mean_sets"][1] == pytest.approx(100)
+    assert model.network_["mean_sets"][1] == pytest.approx(100)
     assert_array_equal(model.transform(graphs[1:]), model.transform(graphs)[1:])
 
 
@@ -103,5 +103,5 @@ def test_divergence_is_an_error():
 
 def test_go_has_the_same_defaults():
     request = {"graphs": X._request(), "config": {"epochs": 1}, "classes": np.array(Y, np.int32)}
-    ours = lm.KGNNClassifier(epochs=1, random_state=0).fit(X, Y).network_["description"]
-    np.testing.assert_equal(lm.core.native.call("gnn_train", **request)["network"]["description"], ours)
+    ours = lm.KGNNClassifier(epochs=1, random_state=0).fit(X, Y).network_
+    np.testing.assert_equal(lm.core.native.call("gnn_train", **request)["network"], ours)

@@ -136,7 +136,7 @@ def test_outputs_and_gradients_match(options, edge_data):
         t["name"]: flat[t["offset"] :][: t["rows"] * t["cols"]].view(t["rows"], t["cols"])
         for t in ours["tensors"]
     }
-    description = model.network_["description"]
+    description = model.network_
     outputs = forward(
         w, plain_levels(graphs, model.network_), description | description["config"], len(graphs)
     )

@@ -12,6 +12,7 @@ from lemango.core import native
 from lemango.core.params import Seed, count, seed
 from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
+from lemango.objects import Reader, State, Writer
 
 
 class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator):
@@ -47,6 +48,18 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator
     @property
     def _n_features_out(self) -> int:
         return len(self.component_indices_)
+
+    def _state(self, write: Writer) -> State:
+        return {
+            "kernel": write.object(self.kernel_),
+            "component_indices": self.component_indices_,
+            "normalization": native.rows(self.normalization_),
+        }
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self.kernel_ = read.object(state["kernel"])
+        self.component_indices_ = state["component_indices"]
+        self.normalization_ = state["normalization"]["data"].reshape(-1, len(self.component_indices_))
 
     def fit(self, X: Any, y: Any = None) -> Nystroem:
         """Fit the kernel on all of ``X``, and draw the landmarks."""
@@ -103,6 +116,13 @@ class KernelDistance(TransformerMixin, GraphEstimator):
 
     def __init__(self, kernel: Kernel | None = None) -> None:
         self.kernel = kernel
+
+    def _state(self, write: Writer) -> State:
+        return {"kernel": write.object(self.kernel_), "diagonal": self.diagonal_}
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self.kernel_ = read.object(state["kernel"])
+        self.diagonal_ = state["diagonal"]
 
     def _distances(self, matrix: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
         for row, own in zip(matrix, diagonal, strict=True):

@@ -17,6 +17,7 @@ from lemango.data.adapters.kinds import as_iterator
 from lemango.data.graphs import Graphs
 from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
+from lemango.objects import Reader, State, Writer
 
 _BATCH_SIZE = 20_000
 
@@ -78,6 +79,15 @@ class FeatureMap(TransformerMixin, GraphEstimator):
         )
         self.n_features_out_ = hashed if vocabulary is None else len(vocabulary)
         return self
+
+    def _state(self, write: Writer) -> State:
+        hashed = self.n_features_out_ if self.vocabulary_ is None else 0
+        return {"kernel": write.object(self.kernel_), "vocabulary": self.vocabulary_, "hashed": hashed}
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self.kernel_ = read.object(state["kernel"])
+        self.vocabulary_ = None if state["hashed"] else state["vocabulary"]
+        self.n_features_out_ = state["hashed"] or len(state["vocabulary"])
 
     def _call(self, operation: str, graphs: Graphs, **request: Any) -> Any:
         request |= (

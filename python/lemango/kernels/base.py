@@ -16,6 +16,7 @@ from lemango.core.progress import Bar, Progress
 from lemango.data.convert import Reading, as_graphs
 from lemango.data.graphs import Graphs
 from lemango.estimator import GraphEstimator
+from lemango.objects import Reader, State, Writer
 
 NodeLabels = bool | Literal["degree"]
 Description = dict[str, Any]
@@ -73,6 +74,12 @@ class Kernel(TransformerMixin, GraphEstimator):
         self.description_, self.graphs_, self.reading_ = description, graphs, reading
         _indexes.pop(self, None)
         return self
+
+    def _state(self, write: Writer) -> State:
+        return {"description": self.description_, "graphs": write.object(self.graphs_)}
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self.description_, self.graphs_ = state["description"], read.object(state["graphs"])
 
     def _over(self, graphs: Graphs) -> Kernel:
         """Return a copy that keeps what was learnt, but compares with these graphs."""

@@ -17,6 +17,7 @@ from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
 from lemango.models.grid import Candidate, expand, kernel_matrices
 from lemango.models.solvers import DEFAULT_ALPHAS, DEFAULT_CS, Solution, solve_ridge, solve_svm
+from lemango.objects import Reader, State, Writer
 
 
 class _KernelModel(GraphEstimator):
@@ -24,6 +25,8 @@ class _KernelModel(GraphEstimator):
     param_grid: Any
     kernel_: Kernel
     intercept_: Any
+    best_params_: dict[str, Any]
+    best_score_: float
 
     def _search(
         self, graphs: Graphs, drawn: int, solve: Callable[[Kernel, np.ndarray], list[Solution]]
@@ -31,6 +34,18 @@ class _KernelModel(GraphEstimator):
         points = kernel_matrices(self._inner_kernel(), graphs, expand(self.param_grid), drawn)
         solved = ((point, solve(point.kernel, matrix)[0]) for point, matrix in points)
         return max(solved, key=lambda pair: (pair[1].score, -pair[0].rank))
+
+    def _state(self, write: Writer) -> State:
+        return {
+            "kernel": write.object(self.kernel_),
+            "best_params": write.parameters(self.best_params_),
+            "best_score": write.score(self.best_score_),
+        }
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self.kernel_ = read.object(state["kernel"])
+        self.best_params_ = read.parameters(state["best_params"])
+        self.best_score_ = read.score(state["best_score"])
 
     def _dual(self) -> Any:
         """Return the coefficients of the decision values, by graph of ``kernel_`` and by output."""
@@ -102,15 +117,27 @@ class KernelSVC(ClassifierMixin, _KernelModel):
             graphs, drawn, lambda k, matrix: solve_svm(k, matrix, numbers, [folds], Cs, weights)
         )
         support, places = np.unique(best.model["support"], return_inverse=True)
-        kernel = point.kernel._over(graphs[support])
-        kernel._index()  # now, so that the first prediction is as quick as the rest
-        self.kernel_ = kernel
+        self.kernel_ = point.kernel._over(graphs[support])
         self.machines_ = best.model | {"support": places.astype(np.int32)}
         self.classes_, self.support_, self.reading_ = classes, support, reading
         self.best_params_ = point.params | {"C": best.regularization}
         self.best_score_ = best.score if choice else np.nan
         self.intercept_ = self._sign() * best.model["intercepts"]
+        self._prepare()
         return self
+
+    def _state(self, write: Writer) -> State:
+        return super()._state(write) | {
+            "classes": write.classes(self.classes_),
+            "machines": self.machines_,
+            "support": self.support_,
+        }
+
+    def _restore(self, state: State, read: Reader) -> None:
+        super()._restore(state, read)
+        self.classes_, self.machines_ = read.classes(state["classes"]), state["machines"]
+        self.support_ = state["support"]
+        self.intercept_ = self._sign() * self.machines_["intercepts"]
 
     def _sign(self) -> int:
         return -1 if len(self.classes_) == 2 else 1
@@ -125,32 +152,18 @@ class KernelSVC(ClassifierMixin, _KernelModel):
         matrix.check_format()
         return matrix.T
 
-    def _decide(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        graphs = self._new_graphs(X)
-        native.reserve(
-            8 * len(graphs) * len(self.intercept_), "the decision values", "take fewer graphs at a time"
-        )
-        numbers, values = np.empty(len(graphs), int), np.empty((len(graphs), len(self.intercept_)))
-        for rows, block in self.kernel_._blocks(graphs):
-            request = {"classes": len(self.classes_), "rows": len(block), "kernel": native.rows(block)}
-            numbers[rows], flat = native.call(
-                "svm_predict", self.kernel_.n_jobs, machines=self.machines_, **request
-            )
-            values[rows] = flat.reshape(len(block), -1)
-        return numbers, values
-
     def predict(self, X: Any) -> np.ndarray:
         """Return the class of each graph, by the votes of all pairs of classes."""
-        numbers = self._decide(X)[0]
-        return self.classes_[numbers]
+        numbers = self._compute(X, "class_numbers")[0]
+        return self.classes_[numbers[:, 0].astype(int)]
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return a value per graph that is positive for ``classes_[1]``.
 
         With more classes there is a column per pair, (0, 1), (0, 2), ..., positive for the first of the two.
         """
-        values = self._decide(X)[1]
-        return -values[:, 0] if len(self.classes_) == 2 else values
+        values = self._compute(X, "decisions")[0]
+        return values[:, 0] if len(self.classes_) == 2 else values
 
 
 class KernelRidge(MultiOutputMixin, RegressorMixin, _KernelModel):
@@ -212,19 +225,28 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, _KernelModel):
             graphs, drawn, lambda _, matrix: solve_ridge(matrix, targets, [folds], alphas)
         )
         dual, mean = best.model
-        point.kernel._index()
         self.kernel_, self.reading_ = point.kernel, reading
         self.dual_coef_, self.intercept_ = dual.reshape(y.shape), mean if y.ndim == 2 else float(mean[0])
         self.best_params_, self.best_score_ = point.params | {"alpha": best.regularization}, best.score
+        self._prepare()
         return self
+
+    def _state(self, write: Writer) -> State:
+        return super()._state(write) | {
+            "dual_coef": native.rows(self._dual()),
+            "intercept": np.atleast_1d(self.intercept_),
+            "target_shape": self.dual_coef_.shape[1:],
+        }
+
+    def _restore(self, state: State, read: Reader) -> None:
+        super()._restore(state, read)
+        shape = state["target_shape"] or ()
+        self.dual_coef_ = state["dual_coef"]["data"].reshape(-1, *shape)
+        self.intercept_ = state["intercept"] if shape else float(state["intercept"][0])
 
     def _dual(self) -> Any:
         return self.dual_coef_.reshape(len(self.dual_coef_), -1)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the targets of each graph."""
-        graphs = self._new_graphs(X)
-        predicted = np.empty((len(graphs), *self.dual_coef_.shape[1:]))
-        for rows, block in self.kernel_._blocks(graphs):
-            predicted[rows] = block @ self.dual_coef_ + self.intercept_
-        return predicted
+        return self._compute(X, "values")[0].reshape(-1, *self.dual_coef_.shape[1:])

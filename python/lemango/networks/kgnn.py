@@ -16,6 +16,7 @@ from lemango.data.graphs import Graphs
 from lemango.data.targets import check_targets, class_weights, encode_classes, real_targets
 from lemango.estimator import GraphEstimator
 from lemango.kernels.base import NodeLabels
+from lemango.objects import Reader, State, Writer
 
 _UNLIMITED = ("max_sets", "n_iter_no_change")  # where Go takes 0 for None
 _NOT_FOR_GO = ("n_jobs", "progress", "class_weight")
@@ -95,21 +96,19 @@ class KGNN(TransformerMixin, GraphEstimator):
         config = {name: plain(name, value) for name, value in config.items() if name not in _NOT_FOR_GO}
         if unset := [name for name, value in config.items() if value is None]:
             raise ValueError(f"{unset[0]} cannot be None")
-        reply = native.call(
-            "gnn_train", self.n_jobs, self.progress, graphs=graphs._request(), config=config, **targets
-        )
-        self.network_, self.history_, self.best_epoch_ = (
-            reply["network"],
-            reply["history"],
-            reply["best_epoch"],
+        self._keep(
+            native.call(
+                "gnn_train", self.n_jobs, self.progress, graphs=graphs._request(), config=config, **targets
+            )
         )
         self.reading_ = reading
 
-    def _apply(self, operation: str, X: Any) -> Any:
-        graphs = self._new_graphs(X)._request()
-        return native.matrix(
-            native.call(operation, self.n_jobs, self.progress, graphs=graphs, network=self.network_)
-        )
+    def _keep(self, state: State) -> None:
+        self.network_, self.history_ = state["network"], state["history"]
+        self.best_epoch_ = state["best_epoch"]
+
+    def _state(self, write: Writer) -> State:
+        return {"network": self.network_, "history": self.history_, "best_epoch": self.best_epoch_}
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit, and return the embeddings of ``X``."""
@@ -119,7 +118,7 @@ class KGNN(TransformerMixin, GraphEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Return each graph's embedding: the pooled features of each order, side by side."""
-        return self._apply("gnn_embed", X)
+        return self._compute(X, "embeddings")[0]
 
 
 class KGNNClassifier(ClassifierMixin, KGNN):
@@ -181,14 +180,21 @@ class KGNNClassifier(ClassifierMixin, KGNN):
         self.classes_ = classes
         return self
 
+    def _state(self, write: Writer) -> State:
+        return super()._state(write) | {"classes": write.classes(self.classes_)}
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self._keep(state)
+        self.classes_ = read.classes(state["classes"])
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return, for each graph, the probability of each of ``classes_``."""
-        return self._apply("gnn_predict", X)
+        return self._compute(X, "probabilities")[0]
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the most probable class of each graph."""
-        numbers = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[numbers]
+        numbers = self._compute(X, "class_numbers")[0]
+        return self.classes_[numbers[:, 0].astype(int)]
 
 
 class KGNNRegressor(MultiOutputMixin, RegressorMixin, KGNN):
@@ -248,6 +254,13 @@ class KGNNRegressor(MultiOutputMixin, RegressorMixin, KGNN):
         self.target_shape_ = y.shape[1:]
         return self
 
+    def _state(self, write: Writer) -> State:
+        return super()._state(write) | {"target_shape": self.target_shape_}
+
+    def _restore(self, state: State, read: Reader) -> None:
+        self._keep(state)
+        self.target_shape_ = tuple(state["target_shape"] or ())
+
     def predict(self, X: Any) -> np.ndarray:
         """Return the targets of each graph."""
-        return self._apply("gnn_predict", X).reshape(-1, *self.target_shape_)
+        return self._compute(X, "values")[0].reshape(-1, *self.target_shape_)

@@ -1,177 +1,98 @@
-"""Saving estimators and graphs in a versioned file that runs no code; see docs/format.md."""
+"""Saving estimators and graphs in a file that runs no code. Go writes and reads it; see docs/format.md."""
 
 from __future__ import annotations
 
-import hashlib
-import io
-import json
 import math
-import re
-import zipfile
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from lemango.core import native
-from lemango.core.files import PathLike, replacing
+from lemango.core.files import PathLike
 from lemango.data.graphs import Graphs
-from lemango.data.items import Items
 from lemango.estimator import GraphEstimator
-
-VERSION = 1
-_SEAL = re.compile(rb"lemango (\d{4}) ([0-9a-f]{64})")
-_SEAL_BYTES, _DIGEST_BYTES = 77, 64
-_DTYPE = re.compile(r"[<|][biufU][1-9]\d*")
+from lemango.objects import Writer
+from lemango.saving import values
 
 
-def _estimators() -> dict[str, type]:
-    import lemango
-
-    exported = {name: getattr(lemango, name) for name in lemango.__all__}
-    return {
-        name: cls
-        for name, cls in exported.items()
-        if isinstance(cls, type) and issubclass(cls, GraphEstimator)
-    }
+def _estimators(base: type = GraphEstimator) -> dict[str, Any]:
+    """Return lemango's own classes of estimators by name, without their bases."""
+    own = [cls for cls in base.__subclasses__() if cls.__module__.startswith("lemango.")]
+    if not own:
+        return {base.__name__: base}
+    return {name: leaf for cls in own for name, leaf in _estimators(cls).items()}
 
 
-def _is_fitted_name(name: str) -> bool:
-    return name.endswith("_") and not name.startswith("_")
+class _FileWriter(Writer):
+    def object(self, thing: Any) -> dict[str, Any]:
+        if type(thing) is Graphs:
+            return super().object(thing) | {"reading": thing._reading}
+        if _estimators().get(type(thing).__name__) is not type(thing):
+            raise ValueError(
+                f"only lemango's estimators and Graphs can be saved, and not {thing!r:.80}; pickle it instead"
+            )
+        return super().object(thing) | {
+            "parameters": self.parameters(thing.get_params(deep=False)),
+            "reading": getattr(thing, "reading_", None),
+            "notes": self.parameters({name: getattr(thing, name) for name in getattr(thing, "_notes", ())}),
+        }
+
+    def parameters(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: values.encode(value, self.object) for name, value in given.items()}
+
+    def classes(self, classes: np.ndarray) -> dict[str, Any]:
+        if classes.dtype.kind not in "biufU":
+            raise ValueError(f"classes can be saved if they are strings or numbers, not {classes!r:.80}")
+        return {"type": "str" if classes.dtype.kind == "U" else classes.dtype.name, "names": classes.tolist()}
 
 
-def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
-    """Return a value as JSON, in which every object is ``{kind: content}``."""
-
-    def each(values: Any) -> list[Any]:
-        return [_encode(item, archive) for item in values]
-
-    if isinstance(value, np.generic):
-        value = value.item()
-    if value is None or isinstance(value, bool | int | str):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else {"float": repr(value)}
-    if isinstance(value, list):
-        return each(value)
-    if isinstance(value, tuple):
-        return {"tuple": each(value)}
-    if isinstance(value, range):
-        return {"range": [value.start, value.stop, value.step]}
-    if isinstance(value, dict):
-        return {"dict": [each(pair) for pair in value.items()]}
-    if isinstance(value, np.ndarray) and _DTYPE.fullmatch((dtype := value.dtype.newbyteorder("<")).str):
-        name = f"arrays/{len(archive.filelist)}"
-        archive.writestr(zipfile.ZipInfo(name), value.astype(dtype, copy=False).tobytes())
-        return {"array": [name, dtype.str, value.shape]}
-    if isinstance(value, np.random.RandomState):
-        return {"random_state": each(value.get_state())}
-    if isinstance(value, Graphs | Items):
-        return {type(value).__name__.lower(): each(value.__reduce__()[1])}
-    if isinstance(value, GraphEstimator) and _estimators().get(type(value).__name__) is type(value):
-        fitted = {name: item for name, item in vars(value).items() if _is_fitted_name(name)}
-        return {"estimator": each([type(value).__name__, value.get_params(deep=False), fitted])}
-    raise ValueError(
-        f"only lemango's estimators and Graphs can be saved, and not {value!r:.80}; pickle it instead"
-    )
-
-
-def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
-    if isinstance(value, list):
-        return [_decode(item, archive) for item in value]
-    if not isinstance(value, dict):
-        return value
-    ((kind, content),) = value.items()
-    content = _decode(content, archive)
-    if kind == "array":
-        name, dtype, shape = content
-        if not _DTYPE.fullmatch(dtype):
-            raise ValueError(f"an array of {dtype!r}")
-        return np.frombuffer(_member(archive, name), dtype).reshape(shape).copy()
-    if kind == "random_state":
-        random = np.random.RandomState()
-        if not 0 <= content[2] <= len(content[1]):
-            raise ValueError("a random state out of range")
-        random.set_state(tuple(content))
-        return random
-    if kind == "graphs":
-        graphs = Graphs(*content)
-        native.call("validate", graphs=graphs._request())
-        if len(graphs) != len(graphs.n_nodes):
-            raise ValueError("graphs without their directions")
-        return graphs
-    if kind == "estimator":
-        name, params, fitted = content
-        estimator = _estimators()[name](**params)
-        if not all(map(_is_fitted_name, fitted)):
-            raise ValueError(f"the attributes {list(fitted)}")
-        vars(estimator).update(fitted)
+class _FileReader:
+    def object(self, written: dict[str, Any]) -> Any:
+        kind, state = written["kind"], written["fitted"]
+        if kind == "Graphs":
+            return Graphs._from_reply(state["collection"], state["n_coordinates"], written["reading"])
+        if kind not in _estimators():
+            raise ValueError(f"this version of lemango has no {kind!r}")
+        estimator = _estimators()[kind](**self.parameters(written["parameters"]))
+        for name, value in self.parameters(written.get("notes")).items():
+            if not name.endswith("_") or name.startswith("_"):
+                raise ValueError(f"the attribute {name!r}")
+            vars(estimator)[name] = value
+            estimator._notes = tuple(written["notes"])
+        if state is not None:
+            estimator._restore(state, self)
+            estimator.reading_ = written["reading"]
         return estimator
-    if kind == "dict" and any(key == "$array" for key, _ in content):  # Go would take it for an address
-        raise ValueError("a reserved key")
-    builders: dict[str, Any] = {"float": float, "tuple": tuple, "dict": dict}
-    return (
-        {"range": range, "items": Items}[kind](*content)
-        if kind in ("range", "items")
-        else builders[kind](content)
-    )
 
+    def parameters(self, written: dict[str, Any] | None) -> dict[str, Any]:
+        return {name: values.decode(value, self.object) for name, value in (written or {}).items()}
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    if archive.getinfo(name).compress_type != zipfile.ZIP_STORED:  # so nothing is larger than the file
-        raise ValueError(f"{name} is compressed")
-    return archive.read(name)
+    def classes(self, written: dict[str, Any]) -> np.ndarray:
+        return np.array(written["names"], written["type"])
 
-
-def _digest(file: BinaryIO) -> bytes:
-    """Return the SHA-256 of all that precedes the place of the digest, and stay there."""
-    left, digest = file.seek(-_DIGEST_BYTES, io.SEEK_END), hashlib.sha256()
-    file.seek(0)
-    while chunk := file.read(min(left, 1 << 20)):
-        digest.update(chunk)
-        left -= len(chunk)
-    return digest.hexdigest().encode()
+    def score(self, written: float | None) -> float:
+        return math.nan if written is None else float(written)
 
 
 def save(estimator: Any, path: PathLike) -> None:
     """Write an estimator, fitted or not, or ``Graphs`` to one file.
 
-    The file holds arrays and JSON. It appears complete or not at all, and every
-    later version of lemango opens it.
+    The file holds arrays and JSON. It appears complete or not at all. Go and C
+    open it too, as does every later version of lemango.
     """
-    if not isinstance(estimator, GraphEstimator | Graphs):
-        raise ValueError(f"only lemango's estimators and Graphs can be saved, not {type(estimator).__name__}")
-    with replacing(path) as file:
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(zipfile.ZipInfo("object.json"), json.dumps(_encode(estimator, archive)))
-            archive.comment = b"lemango %04d %s" % (VERSION, b"0" * _DIGEST_BYTES)
-        digest = _digest(file)
-        file.seek(-_DIGEST_BYTES, io.SEEK_END)
-        file.write(digest)
+    written = _FileWriter().object(estimator)
+    native.call("save", path=os.fsencode(Path(path).expanduser().resolve()), object=written)
 
 
 def load(path: PathLike) -> Any:
-    """Read what ``save`` wrote. A file that is truncated, altered or of a newer format is a ``ValueError``."""
-    with Path(path).expanduser().open("rb") as file:
-        size = file.seek(0, io.SEEK_END)
-        file.seek(max(0, size - _SEAL_BYTES))
-        seal = _SEAL.fullmatch(file.read())
-        if seal is None:
-            raise ValueError(f"{path} is truncated or altered, or was not written by lemango.save")
-        if (version := int(seal[1])) > VERSION:
-            raise ValueError(
-                f"{path} has format version {version}, which is newer than {VERSION}; upgrade lemango"
-            )
-        native.reserve(2 * size, f"loading {path}", "use a machine with more")
-        if _digest(file) != seal[2]:
-            raise ValueError(f"{path} was altered or damaged after it was saved")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                loaded = _decode(json.loads(_member(archive, "object.json")), archive)
-            if not isinstance(loaded, GraphEstimator | Graphs):
-                raise TypeError(type(loaded).__name__)
-        except MemoryError:
-            raise
-        except Exception as error:  # the seal is right, so another program wrote the content
-            raise ValueError(f"{path} does not hold what lemango.save writes: {error!r:.200}") from error
-        return loaded
+    """Read what ``save``, Go or C wrote. A truncated, altered or newer file is a ``ValueError``."""
+    written = native.call("load", path=os.fsencode(Path(path).expanduser()))
+    try:
+        return _FileReader().object(written)
+    except MemoryError:
+        raise
+    except Exception as error:  # Go has checked all but what only Python knows: its classes and values
+        raise ValueError(f"{path} does not hold what lemango saves: {error!r:.200}") from error

@@ -1,0 +1,120 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"lemango/gonative/graph"
+	"lemango/gonative/kernel"
+)
+
+// Kernel is a fitted kernel of any class, with the graphs that it compares new ones with.
+type Kernel struct {
+	Description *kernel.Kernel `json:"description"`
+	Graphs      Nested[Graphs] `json:"graphs"`
+
+	mu    sync.Mutex
+	index *kernel.Index // of Graphs, from first use
+}
+
+func (k *Kernel) graphs() *graph.Collection { return &k.Graphs.Fitted.Collection }
+
+func (k *Kernel) check() error {
+	if k.Description == nil || k.Description.Needs == nil || k.Graphs.Kind != graphsKind {
+		return errors.New("a fitted kernel needs a fitted description and its Graphs")
+	}
+	return k.Graphs.Fitted.check()
+}
+
+// checkAs also checks that the kernel is of the class that its header names.
+func (k *Kernel) checkAs(kind string) error {
+	if err := k.check(); err != nil {
+		return err
+	}
+	var described struct{ Name string }
+	text, err := json.Marshal(k.Description)
+	if err == nil {
+		err = json.Unmarshal(text, &described)
+	}
+	if err == nil && described.Name != kind {
+		return fmt.Errorf("the kernel is described as a %s, not a %.60s", described.Name, kind)
+	}
+	return err
+}
+
+func (k *Kernel) indexed(ctx context.Context) (*kernel.Index, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.index == nil {
+		index, err := k.Description.Index(ctx, k.graphs())
+		if err != nil {
+			return nil, err
+		}
+		k.index = index
+	}
+	return k.index, nil
+}
+
+// Close releases the index.
+func (k *Kernel) Close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.index != nil {
+		k.index.Close()
+		k.index = nil
+	}
+}
+
+// Rows visits the kernel of each new graph with the kernel's own graphs, perhaps
+// concurrently, and without holding the whole matrix.
+func (k *Kernel) Rows(ctx context.Context, graphs *graph.Collection, visit func(i int, row []float64) error) error {
+	index, err := k.indexed(ctx)
+	if err != nil {
+		return err
+	}
+	n := index.Len()
+	step := max(1, 1<<23/max(1, n))
+	if graphs.Len() > step { // so that an error names the graph among all of them
+		if err := k.Description.Check(ctx, graphs); err != nil {
+			return err
+		}
+	}
+	block := make([]float64, min(step, graphs.Len())*n)
+	for lo := 0; lo < graphs.Len(); lo += step {
+		batch := graphs
+		if graphs.Len() > step {
+			batch = graphs.Slice(lo, min(graphs.Len(), lo+step))
+		}
+		if err := index.MatrixInto(ctx, batch, block[:batch.Len()*n]); err != nil {
+			return err
+		}
+		for i := range batch.Len() {
+			if err := visit(lo+i, block[i*n:][:n]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// onKernel is embedded in the states that are built on one kernel.
+type onKernel struct {
+	Kernel Nested[Kernel] `json:"kernel"`
+}
+
+func (o *onKernel) checkKernel() error { return o.Kernel.Fitted.checkAs(o.Kernel.Kind) }
+
+// size returns the number of the kernel's graphs.
+func (o *onKernel) size() int { return o.Kernel.Fitted.graphs().Len() }
+
+// Close releases the kernel's index.
+func (o *onKernel) Close() { o.Kernel.Fitted.Close() }
+
+// Search is what a model's search of its grid found.
+type Search struct {
+	BestParams Parameters `json:"best_params"`
+	BestScore  Score      `json:"best_score"`
+}
