@@ -12,6 +12,7 @@ import (
 type Source struct {
 	*Collection
 	Labeling
+	threads                int      // that fit in memory side by side, or 0 for any number
 	nodeColors, edgeColors []uint64 // by code, shifted by one for "no label"
 }
 
@@ -20,22 +21,38 @@ func NewSource(ctx context.Context, c *Collection, l Labeling) (*Source, error) 
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	largest, bytes := 0, 0.0
-	for i := range c.Len() {
-		// A Graph, and the few arrays per vertex that any method keeps beside it.
-		if n, m := c.Size(i); 96*float64(n)+64*float64(m) > bytes {
-			largest, bytes = i, 96*float64(n)+64*float64(m)
-		}
-	}
-	bytes *= float64(min(run.Workers(ctx), c.Len()))
-	if err := run.Reserve(ctx, bytes, fmt.Sprintf("graph %d", largest), "are its vertices numbered from 0 without gaps?"); err != nil {
-		return nil, err
-	}
 	nodeLabels, err := l.Nodes.values(c)
 	if err != nil {
 		return nil, err
 	}
-	return &Source{c, l, colorsOf(nodeLabels), colorsOf(c.EdgeLabels.Values)}, nil
+	s := &Source{Collection: c, Labeling: l, nodeColors: colorsOf(nodeLabels), edgeColors: colorsOf(c.EdgeLabels.Values)}
+	bytes := make([]float64, c.Len())
+	for i := range bytes {
+		n, m := c.Size(i)
+		bytes[i] = 96*float64(n) + 64*float64(m) // a Graph, and the few arrays per vertex that any method keeps beside it
+	}
+	if err := s.Admit(ctx, bytes, "are its vertices numbered from 0 without gaps?"); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Admit takes the scratch memory that each graph needs. It refuses a graph that cannot
+// fit, and otherwise keeps [Source.Each] to as many threads as fit side by side.
+func (s *Source) Admit(ctx context.Context, bytes []float64, advice string) error {
+	admitted, err := run.Admit(s.Limit(ctx), bytes, advice)
+	if run.Workers(admitted) < run.Workers(ctx) {
+		s.threads = run.Workers(admitted)
+	}
+	return err
+}
+
+// Limit returns ctx with no more threads than [Source.Admit] has found room for.
+func (s *Source) Limit(ctx context.Context) context.Context {
+	if s.threads == 0 || s.threads >= run.Workers(ctx) {
+		return ctx
+	}
+	return run.WithWorkers(ctx, s.threads)
 }
 
 func colorsOf(values []Label) []uint64 {
@@ -112,6 +129,7 @@ func present(a Attributes) Attributes {
 
 // Each visits every graph, in parallel; see [run.Each]. An error names its graph.
 func (s *Source) Each(ctx context.Context, newVisitor func() func(i int, g *Graph) error) error {
+	ctx = s.Limit(ctx)
 	batch := max(1, min(64, s.Len()/(16*run.Workers(ctx))))
 	return run.Each(ctx, (s.Len()+batch-1)/batch, func() func(int) error {
 		load, visit := s.Loader(), newVisitor()

@@ -16,7 +16,12 @@ import (
 
 // ReserveMatrix refuses a kernel matrix that cannot fit in memory.
 func ReserveMatrix(ctx context.Context, rows, columns int) error {
-	return run.Reserve(ctx, 8*float64(rows)*float64(columns), fmt.Sprintf("a kernel matrix of %d by %d graphs", rows, columns),
+	return ReserveMatrices(ctx, rows, columns, 1)
+}
+
+// ReserveMatrices is [ReserveMatrix] for work that takes the memory of so many copies.
+func ReserveMatrices(ctx context.Context, rows, columns int, copies float64) error {
+	return run.Reserve(ctx, copies*8*float64(rows)*float64(columns), fmt.Sprintf("a kernel matrix of %d by %d graphs", rows, columns),
 		"use FeatureMap or Nystroem with a linear model, or compute it by blocks with lemango.dask")
 }
 

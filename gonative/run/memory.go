@@ -52,7 +52,7 @@ func Reserve(ctx context.Context, bytes float64, what, advice string) error {
 // Admit takes the scratch memory that each graph needs. It refuses a graph that
 // cannot fit, and otherwise returns ctx with as many threads as fit side by side.
 func Admit(ctx context.Context, bytes []float64, advice string) (context.Context, error) {
-	if len(bytes) == 0 || slices.Max(bytes) < Small {
+	if len(bytes) == 0 || slices.Max(bytes)*float64(min(len(bytes), Workers(ctx))) < Small {
 		return ctx, nil
 	}
 	most := slices.Max(bytes)
@@ -65,6 +65,9 @@ func Admit(ctx context.Context, bytes []float64, advice string) (context.Context
 			break
 		}
 		workers++
+	}
+	if workers == len(bytes) { // all fit at once, and spare threads may still share a graph
+		return ctx, nil
 	}
 	return WithWorkers(ctx, max(1, workers)), nil
 }
@@ -82,11 +85,12 @@ func size(bytes float64) string {
 }
 
 // Make is make([]T, n). It asks for huge pages for a large slice, whose page
-// faults would otherwise cost as much as the work done in it.
+// faults would otherwise cost as much as the work done in it, and see [Expect].
 func Make[T any](n int) []T {
 	s := make([]T, n)
 	if bytes := n * int(unsafe.Sizeof(s[0])); bytes >= 4<<20 {
 		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
+		expectWhileLive(s)
 	}
 	return s
 }

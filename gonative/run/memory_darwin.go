@@ -1,6 +1,10 @@
 package run
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 // systemMemory returns three quarters of the installed memory.
 func systemMemory(_, _ float64) float64 {
@@ -9,3 +13,7 @@ func systemMemory(_, _ float64) float64 {
 }
 
 func adviseHugePages([]byte) {}
+
+func isRAMDisk(string) bool { return false }
+
+func defaultTempDir() string { return os.TempDir() }

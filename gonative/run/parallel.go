@@ -16,6 +16,7 @@ const (
 	workersKey key = iota
 	memoryKey
 	progressKey
+	tempDirKey
 )
 
 // WithWorkers limits the work under ctx to n threads. With n < 1 it uses every core.

@@ -10,7 +10,7 @@ package bridge
 
 import (
 	"context"
-	"fmt"
+	"encoding/hex"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -55,18 +55,24 @@ func (c *call) Close() {
 // Open returns a handle for a call or for something to keep, which [Close] must release.
 func Open() int64 { return lastHandle.Add(1) }
 
-// Start begins an operation on at most so many threads.
-func Start(handle int64, operation, request, arrays string, threads int64) {
+// Start begins an operation on at most so many threads. tempDir is the value of TMPDIR, in hexadecimal.
+func Start(handle int64, operation, request, arrays string, threads int64, tempDir string) {
 	c := &call{done: make(chan struct{}), questions: make(chan *question)}
 	ctx := run.WithProgress(run.WithWorkers(context.Background(), int(threads)), &c.progress)
+	dir, _ := hex.DecodeString(tempDir)
+	ctx = run.WithTempDir(ctx, string(dir))
 	ctx, c.cancel = context.WithCancel(context.WithValue(ctx, callKey{}, c))
 	keep(handle, c)
 	go func() {
 		defer close(c.done)
 		err := run.Guard(func() error {
-			result, err := operations[operation](ctx, message{[]byte(request), parseTable(arrays)})
+			m := message{[]byte(request), parseTable(arrays)}
+			for _, array := range m.arrays {
+				defer run.Expect(array.Bytes)() // it may be an output, from np.empty
+			}
+			result, err := operations[operation](ctx, m)
 			if err == nil {
-				c.reply, err = newMessage(map[string]any{"status": run.OK, "result": result})
+				c.reply, err = newMessage(map[string]any{"result": result})
 			}
 			return err
 		})
@@ -80,7 +86,7 @@ func Start(handle int64, operation, request, arrays string, threads int64) {
 func Wait(handle, milliseconds int64) string {
 	c, ok := lookup[*call](handle)
 	if !ok {
-		return fmt.Sprintf(`{"status": %d, "message": "the call is closed"}`, run.Internal)
+		return `{"error": "RuntimeError", "message": "the call is closed"}`
 	}
 	select {
 	case <-c.done:

@@ -20,7 +20,7 @@ func init() {
 func TestQuestionsFromSeveralThreads(t *testing.T) {
 	handle := Open()
 	defer Close(handle)
-	Start(handle, "sum_of_answers", "{}", "", 4)
+	Start(handle, "sum_of_answers", "{}", "", 4, "")
 	reused := []float64{0}
 	for {
 		text := Wait(handle, 10_000)
@@ -42,7 +42,7 @@ func TestQuestionsFromSeveralThreads(t *testing.T) {
 
 func TestClosingEndsUnansweredQuestions(t *testing.T) {
 	handle := Open()
-	Start(handle, "sum_of_answers", "{}", "", 4)
+	Start(handle, "sum_of_answers", "{}", "", 4, "")
 	Wait(handle, 10_000)
 	c, _ := lookup[*call](handle)
 	Close(handle)

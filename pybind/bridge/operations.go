@@ -36,13 +36,3 @@ func registerOwning[Request any](name string, do func(context.Context, *Request)
 		return borrowing(ctx, m.owned())
 	}
 }
-
-func init() { register("reserve", reserve) }
-
-func reserve(ctx context.Context, r *struct {
-	Bytes        float64
-	What, Advice string
-},
-) (any, error) {
-	return nil, run.Reserve(ctx, r.Bytes, r.What, r.Advice)
-}

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"strconv"
@@ -68,15 +69,16 @@ func formatTable(arrays []document.Array) string {
 	return strings.Join(words, " ")
 }
 
-// failure describes an error so that Python can raise its own kind of it.
+// failure describes an error as the Python exception to raise.
 func failure(err error) map[string]any {
-	reply := map[string]any{"status": run.StatusOf(err), "message": err.Error()}
 	var (
 		path  *fs.PathError
 		errno syscall.Errno
 	)
-	if errors.As(err, &path) && errors.As(err, &errno) {
-		reply["errno"], reply["path"] = int(errno), path.Path
+	status := run.StatusOf(err)
+	if status == run.FileError && errors.As(err, &path) && errors.As(err, &errno) {
+		return map[string]any{"error": "OSError", "errno": int(errno), "path": path.Path}
 	}
-	return reply
+	exceptions := map[run.Status]string{run.BadInput: "ValueError", run.TooLarge: "MemoryError", run.FileError: "OSError"}
+	return map[string]any{"error": cmp.Or(exceptions[status], "RuntimeError"), "message": err.Error()}
 }

@@ -1,5 +1,6 @@
 """Oversized requests, interrupts, forks and leaks, each in an interpreter of its own."""
 
+import re
 import subprocess
 import sys
 import textwrap
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's li
 
 
 def run(script, *args):
-    header = "import os, sys, pytest, numpy as np, networkx as nx, lemango as lm\n"
+    header = "import os, sys, pytest, numpy as np, networkx as nx, lemango as lm\nnp.random.seed(0)\n"
     command = [sys.executable, "-c", header + textwrap.dedent(script), *map(str, args)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr[-3000:]
@@ -52,6 +53,47 @@ def test_oversized_requests_are_refused_under_a_cap(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("limit", "headroom"), [("AS", 500), ("AS", 1400), ("AS", 1600), ("AS", 1800), ("DATA", 60)]
+)
+def test_a_tight_limit_is_an_error_or_no_hindrance(limit, headroom):
+    run(
+        """
+        import resource
+        held = open("/proc/self/status").read().partition({"AS": "VmSize:", "DATA": "VmData:"}[sys.argv[1]])[2]
+        limit, headroom = getattr(resource, "RLIMIT_" + sys.argv[1]), int(sys.argv[2])
+        resource.setrlimit(limit, ((int(held.split()[0]) << 10) + (headroom << 20), resource.RLIM_INFINITY))
+        try:
+            assert len(lm.HigherOrderWL(n_jobs=64).fit_transform(lm.make_csl()[0])) == 150 and headroom > 1000
+        except MemoryError as error:
+            assert "ulimit" in str(error) or "can be had" in str(error)
+        resource.setrlimit(limit, (resource.RLIM_INFINITY,) * 2)
+        assert len(lm.make_csl()[0]) == 150
+        """,
+        limit,
+        headroom,
+    )
+
+
+def test_one_large_graph_does_not_count_for_every_thread():
+    X = lm.Graphs.from_edges([], [10**6] + [1] * 1100)
+    assert lm.VertexHistogram(n_jobs=256, normalize=False).diag(X)[:2].tolist() == [10**12, 1]
+
+
+def test_an_empty_result_is_not_free_memory():
+    def free():
+        with pytest.raises(MemoryError) as refusal:
+            lm.core.native.reserve(1e18, "everything", "")
+        number, unit = re.search(r"and (\S+) (\w+) can be had", str(refusal.value)).groups()
+        return float(number) * {"MB": 1e6, "GB": 1e9, "TB": 1e12}[unit]
+
+    before = free()
+    result = lm.core.native.empty((int(0.8 * before),), "the result", "", "uint8")
+    assert free() < 0.6 * before
+    del result
+    assert free() > 0.6 * before
+
+
 def test_ctrl_c_leaves_the_estimator_usable():
     run(
         """
@@ -76,10 +118,27 @@ def test_fork_after_a_call_is_an_error_and_before_one_is_fine():
             with multiprocessing.get_context("fork").Pool(1) as pool:
                 return pool.apply(lm.wl_hash, ([nx.path_graph(3)],))
         assert in_child() == lm.wl_hash([nx.path_graph(3)])
-        with pytest.raises(RuntimeError, match="spawn.*forkserver"):
+        with pytest.raises(RuntimeError, match="spawn.*set_forkserver_preload"):
             in_child()
         """
     )
+
+
+def test_the_advice_on_forkserver_works(tmp_path):
+    (tmp_path / "script.py").write_text(
+        textwrap.dedent(
+            """
+            import multiprocessing, sys
+            import lemango as lm
+            X = lm.make_csl()[0][:2]  # at import, so in a server that preloads the script too
+            if __name__ == "__main__":
+                multiprocessing.set_forkserver_preload(sys.argv[1:])
+                with multiprocessing.get_context("forkserver").Pool(1) as pool:
+                    assert pool.apply(lm.wl_hash, (X,)).tolist() == lm.wl_hash(X).tolist()
+            """
+        )
+    )
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True, timeout=120)
 
 
 def test_memory_stays_flat():

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import builtins
 import ctypes
 import functools
 import json
+import math
 import numbers
 import os
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from lemango.core.address_space import check_room
 from lemango.core.progress import Bar, Progress
 
-_ERRORS = {1: ValueError, 2: MemoryError, 3: OSError}
 _POLL_MILLISECONDS = 100
-_SMALL_BYTES = 32 << 20
+_NEGLIGIBLE_BYTES = 1 << 24
+"""Less memory is not worth a call, which would also start Go and so rule out a later fork."""
 
 _bridge: Any = None
 _forked = False
@@ -37,9 +41,11 @@ def _load() -> Any:
     if _forked:  # Go's threads did not survive, and its collector would wait for them for ever
         raise RuntimeError(
             "lemango cannot run in a process that was forked after its parent had used lemango. "
-            "Use multiprocessing.get_context('spawn') or 'forkserver', joblib or Dask."
+            "Use multiprocessing.get_context('spawn'), joblib or Dask. The server of 'forkserver' is such a "
+            "parent if importing your script uses lemango; call set_forkserver_preload([]) before it starts."
         )
     if _bridge is None:
+        check_room(starting=True)
         from lemango._go import bridge
 
         _bridge = bridge
@@ -67,7 +73,7 @@ def threads(n_jobs: int | None) -> int:
         return min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores
     if not isinstance(n_jobs, numbers.Integral) or isinstance(n_jobs, bool) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
-    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
+    return min(int(n_jobs), sys.maxsize) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
 
 
 def rows(matrix: np.ndarray | None) -> dict[str, Any]:
@@ -115,6 +121,13 @@ def _decode(text: str, table: str) -> Any:
     return json.loads(text, object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item)
 
 
+def _exception(reply: dict[str, Any]) -> Exception:
+    if "errno" in reply:
+        return OSError(reply["errno"], os.strerror(reply["errno"]), reply["path"])
+    exception: Exception = getattr(builtins, reply["error"])(reply["message"])
+    return exception
+
+
 def call(
     operation: str,
     n_jobs: int | None = None,
@@ -129,15 +142,20 @@ def call(
     on this thread, with each question that the operation asks.
     """
     bridge = _load()
+    check_room(starting=False)
     text, table, _borrowed = _encode(request)
     with Bar(progress) as bar:
         handle = bridge.Open()
         try:
-            bridge.Start(handle, operation, text, table, threads(n_jobs))
+            bridge.Start(
+                handle, operation, text, table, threads(n_jobs), os.environb.get(b"TMPDIR", b"").hex()
+            )
             while True:
                 reply = _decode(bridge.Wait(handle, _POLL_MILLISECONDS), bridge.Arrays(handle))
-                if "status" in reply:
-                    break
+                if "result" in reply:
+                    return reply["result"]
+                if "error" in reply:
+                    raise _exception(reply)
                 if "stage" in reply:
                     bar.show(reply["stage"], reply["done"])
                 elif answer is None:
@@ -147,23 +165,29 @@ def call(
                     bridge.Answer(handle, text, table)
         finally:
             bridge.Close(handle)
-    if "errno" in reply and reply["status"] == 3:
-        raise OSError(reply["errno"], os.strerror(reply["errno"]), reply["path"])
-    if reply["status"]:
-        raise _ERRORS.get(reply["status"], RuntimeError)(reply["message"])
-    return reply["result"]
 
 
 def reserve(n_bytes: float, what: str, advice: str) -> None:
     """Raise ``MemoryError`` unless the process may have so many more bytes."""
-    if n_bytes >= _SMALL_BYTES:
+    if n_bytes >= _NEGLIGIBLE_BYTES:
         call("reserve", bytes=float(n_bytes), what=what, advice=advice)
 
 
 def reserve_matrix(n_rows: int, n_columns: int, copies: float = 1) -> None:
     """Raise ``MemoryError`` unless copies of a kernel matrix fit."""
-    reserve(
-        8 * n_rows * n_columns * copies,
-        f"a kernel matrix of {n_rows} by {n_columns} graphs",
-        "use FeatureMap or Nystroem with a linear model, or compute it by blocks with lemango.dask",
-    )
+    if 8 * n_rows * n_columns * copies >= _NEGLIGIBLE_BYTES:
+        call("reserve_matrix", rows=int(n_rows), columns=int(n_columns), copies=copies)
+
+
+def empty(shape: tuple[int, ...], what: str, advice: str, dtype: Any = float) -> np.ndarray:
+    """Return ``np.empty`` for a result that several calls will fill, or raise ``MemoryError``.
+
+    The system takes pages that are yet to be written for free. Later checks of memory do not.
+    """
+    reserve(math.prod(shape) * np.dtype(dtype).itemsize, what, advice)
+    array = np.empty(shape, dtype)
+    if array.nbytes >= _NEGLIGIBLE_BYTES:
+        handle = _load().Open()
+        weakref.finalize(array, _close, handle).atexit = False
+        call("expect", handle=handle, memory=array.reshape(-1).view(np.uint8))
+    return array
