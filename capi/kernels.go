@@ -14,7 +14,7 @@ import (
 
 // fitted is a kernel with its graphs, and what it has computed of them on first use.
 type fitted struct {
-	*kernel.Kernel
+	*kernel.Fitted
 	graphs *graph.Collection
 
 	mu         sync.Mutex
@@ -62,10 +62,14 @@ func lemango_kernel_fit(description *C.const_char, graphs *C.const_graphs, out *
 		if f.graphs, err = takeGraphs(graphs); err != nil {
 			return err
 		}
-		if f.Kernel, err = kernel.Parse(C.GoString(description)); err != nil {
+		k, err := kernel.Parse(C.GoString(description))
+		if err != nil {
 			return err
 		}
-		if err = f.Fit(ctx, f.graphs); err == nil {
+		if f.Fitted, err = k.Fit(ctx, f.graphs); err != nil {
+			return err
+		}
+		if err = f.Check(ctx, f.graphs); err == nil {
 			give(out, f)
 		}
 		return err
@@ -85,7 +89,7 @@ func lemango_kernel_matrix(k *C.const_kernel, graphs *C.const_graphs, out *C.lem
 		data := allocate[float64](c.Len() * f.graphs.Len())
 		var index *kernel.Index
 		if c == f.graphs {
-			err = f.MatricesInto(ctx, c, nil, data)
+			err = f.MatrixInto(ctx, c, data)
 		} else if index, err = cached(f, &f.index, func() (*kernel.Index, error) { return f.Index(ctx, f.graphs) }); err == nil {
 			err = index.MatrixInto(ctx, c, data)
 		}

@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"lemango/gonative/gnn"
-	"lemango/gonative/kernel"
 	"lemango/gonative/svm"
+	"lemango/internal/document"
 )
 
 //export lemango_svm_fit
@@ -61,7 +61,7 @@ func lemango_gnn_train(options *C.const_char, graphs *C.const_graphs, classes *C
 			config, targets.Values = gnn.RegressionDefaults(), viewMatrix(values)
 		}
 		if options != nil {
-			if err := kernel.Decode([]byte(C.GoString(options)), &config); err != nil {
+			if err := document.Unmarshal([]byte(C.GoString(options)), nil, &config); err != nil {
 				return err
 			}
 		}

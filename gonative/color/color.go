@@ -36,6 +36,11 @@ func Text(s string) uint64 {
 // given role, so that Σ Factor(role)·colour hashes a multiset of (role, colour).
 func Factor(role uint64) uint64 { return Mix(role^0x5851f42d4c957f2d) | 1 }
 
+var firstFactor, secondFactor, thirdFactor = Factor(1), Factor(2), Factor(3)
+
+// Triple returns the colour of an ordered triple, of which the first two are colours.
+func Triple(a, b, c uint64) uint64 { return Mix(firstFactor*a + secondFactor*b + thirdFactor*c) }
+
 // Sum returns the colour of a multiset of colours.
 func Sum(colors []uint64) uint64 {
 	var sum uint64

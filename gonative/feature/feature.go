@@ -1,25 +1,25 @@
-// Package feature defines what each kernel compares, one file per method.
-// Section and equation numbers are those of Morris, "Learning with Graphs:
-// Kernel and Neural Approaches" (2019).
+// Package feature holds the maps that turn one graph into features, one file
+// each: a [Map] counts, and an [Embedding] gives a dense vector. They know
+// nothing of matrices; package kernel does the rest. Section and equation
+// numbers are those of Morris, "Learning with Graphs: Kernel and Neural
+// Approaches" (2019).
 //
-// A [Map] turns one graph into colours and their counts, and knows nothing of
-// matrices; package kernel does the rest. To add one, write its type and
-// [Register] it: Python, C and the command line then reach it by name. The
-// fields' JSON names are its parameters there.
+// To add a map, write its type and [Register] it: Python, C and the command
+// line then reach it by name. The JSON names of its fields are its parameters
+// there, and what it learns has names that start with "fitted_". Each New...
+// function has the defaults of the Python class.
 package feature
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"math"
-	"reflect"
-	"slices"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/gram"
+	"lemango/gonative/internal/registry"
+	"lemango/gonative/internal/tally"
 )
 
-// Map is a feature map: a kernel is the product of two graphs' counts.
+// Map counts features: its kernel is the product of two graphs' counts.
 type Map interface {
 	// Check reports a parameter that is out of range.
 	Check() error
@@ -27,44 +27,50 @@ type Map interface {
 	Counter() Counter
 }
 
-// Counter adds the features of g to t. It leaves g unchanged.
-type Counter func(ctx context.Context, g *graph.Graph, t *Tally) error
+type (
+	// Counter adds the features of a graph to a tally, and leaves the graph unchanged.
+	Counter = tally.Counter
+	// Tally receives one graph's features, through Add(key, count, vertices...).
+	// NextRound begins a round of refinement, Divide turns counts into
+	// frequencies, and Err tells a long loop to end.
+	Tally = tally.Tally
+)
 
-// Fitter is a [Map] that learns from the graphs, or that needs other data than
-// their labels.
+// Embedding gives each graph a dense vector: its kernel is their product.
+type Embedding interface {
+	// Check reports a parameter that is out of range.
+	Check() error
+	// Dim returns the length of the vectors, after any Fit.
+	Dim() int
+	// Embedder returns an Embedder for one goroutine.
+	Embedder() Embedder
+}
+
+// Embedder computes the vectors of an [Embedding].
+type Embedder interface {
+	// Embed writes the vector of g to out.
+	Embed(ctx context.Context, g *graph.Graph, out []float64) error
+	// Trace splits the vector of the last call of Embed: part of out[column] is due to the vertices at.
+	Trace(visit func(column int, part float64, at []int32))
+}
+
+// Fitter is a method that learns from the graphs.
 type Fitter interface {
-	// Fit replaces what was learnt. It amends needs, which lists the labels in use.
-	Fit(ctx context.Context, src *graph.Source, needs *graph.Needs) error
+	// Fit replaces what was learnt. Package kernel calls it on a copy, so a user's value never changes.
+	Fit(ctx context.Context, src *graph.Source) error
 }
 
-// Cost estimates what counting one graph takes.
-type Cost struct {
-	Work   float64 // in steps of a few nanoseconds
-	Bytes  float64 // an upper bound on scratch memory
-	Advice string  // what to do if that is too much
+// Needer is a method that needs more of graphs than their labels, or less.
+type Needer interface {
+	// Need amends needs, which lists the labels in use, after any Fit.
+	Need(needs *graph.Needs)
 }
 
-// Coster is a [Map] whose cost is more than linear in the size of a graph.
-type Coster interface {
-	// Cost may also refuse the graph.
-	Cost(g *graph.Graph) (Cost, error)
-}
-
-// Pairwise is a [Map] that, for some data or parameters, has no finite
-// features and compares graphs pair by pair.
-type Pairwise interface {
-	// Implicit reports whether this is so after Fit. If it is, Counter is not used.
-	Implicit() bool
-	// Summarize computes what comparisons need of g.
-	Summarize(ctx context.Context, g *graph.Graph) (Summary, error)
-	// Comparer returns the kernel, for one goroutine.
-	Comparer() func(ctx context.Context, a, b Summary) (float64, error)
-}
-
-// Summary is private to the method that made it.
-type Summary interface {
-	// Bytes returns its size.
-	Bytes() int
+// Refiner is a [Map] whose features of fewer rounds are those of its first
+// rounds. Kernels that differ only in that number then share one count.
+type Refiner interface {
+	// Depth returns the address of the number of rounds, or nil if that does not hold.
+	Depth() *int
 }
 
 // Framework is a [Map] that is built on another.
@@ -73,116 +79,48 @@ type Framework interface {
 	Inner() *Map
 }
 
-// BaseOf returns the map that m is built on, or nil.
-func BaseOf(m Map) Map {
-	if f, ok := m.(Framework); ok {
-		return *f.Inner()
-	}
-	return nil
+// Joiner is a [Map] whose matrix is not computed as the product of its counts.
+type Joiner interface {
+	Joining() Joining
 }
 
-// CostOf returns the cost of m for g.
-func CostOf(m Map, g *graph.Graph) (Cost, error) {
-	if c, ok := m.(Coster); ok {
+// Joining says how a [Joiner]'s matrix is computed.
+type Joining struct {
+	Counted Map       // whose counts are joined
+	Join    gram.Join // how two graphs' counts of one colour add to the kernel
+	// Finite reports whether the Joiner's own Counter still gives features whose products are the kernel.
+	Finite bool
+}
+
+// Cost estimates what one graph takes.
+type Cost struct {
+	Work   float64 // in steps of a few nanoseconds
+	Bytes  float64 // an upper bound on scratch memory
+	Advice string  // what to do if that is too much
+}
+
+// Coster is a method whose cost is more than linear in the size of a graph.
+type Coster interface {
+	// Cost may also refuse the graph.
+	Cost(g *graph.Graph) (Cost, error)
+}
+
+// CostOf returns the cost of a method for g.
+func CostOf(method any, g *graph.Graph) (Cost, error) {
+	if c, ok := method.(Coster); ok {
 		return c.Cost(g)
 	}
 	return Cost{Work: float64(8 * (g.N + len(g.Head)))}, nil
 }
 
-// Fit fits m and the maps it is built on.
-func Fit(ctx context.Context, m Map, src *graph.Source, needs *graph.Needs) error {
-	if base := BaseOf(m); base != nil {
-		if err := Fit(ctx, base, src, needs); err != nil {
-			return err
-		}
-		if err := Explicit(base); err != nil {
-			return fmt.Errorf("%w, so it cannot be the base of %s; take a kernel that counts, such as WeisfeilerLeman or ShortestPath", err, Name(m))
-		}
-	}
-	if f, ok := m.(Fitter); ok {
-		return f.Fit(ctx, src, needs)
-	}
-	return nil
-}
-
-// Explicit reports a fitted map whose kernel is no product of finitely many counts.
-func Explicit(m Map) error {
-	_, transport := m.(*Filtration)
-	if p, ok := m.(Pairwise); transport || ok && p.Implicit() {
-		return fmt.Errorf("%s has no finite features here", Name(m))
-	}
-	return nil
-}
-
-// Check checks m and the maps it is built on. No framework may hold itself.
-func Check(m Map) error {
-	var seen []string
-	for outer := "a kernel"; ; m = BaseOf(m) {
-		if m == nil {
-			return fmt.Errorf("%s needs a feature map as its base", outer)
-		}
-		if outer = Name(m); slices.Contains(seen, outer) {
-			return fmt.Errorf("%[1]s over %[1]s has no meaning; apply it once", outer)
-		}
-		seen = append(seen, outer)
-		if _, ok := m.(Framework); m.Check() != nil || !ok {
-			return m.Check()
-		}
-	}
-}
-
+// The registered methods.
 var (
-	defaults = map[string]func() Map{}
-	names    = map[reflect.Type]string{}
+	Maps       registry.Of[Map]
+	Embeddings registry.Of[Embedding]
 )
 
 // Register makes a map known by name. The function returns it with its default
 // parameters. Call Register from init.
-func Register(name string, withDefaults func() Map) {
-	defaults[name], names[reflect.TypeOf(withDefaults())] = withDefaults, name
-}
-
-// New returns the map of that name, with its default parameters.
-func New(name string) (Map, error) {
-	if withDefaults, ok := defaults[name]; ok {
-		return withDefaults(), nil
-	}
-	return nil, fmt.Errorf("there is no kernel %q; choose from %v", name, Names())
-}
-
-// Names lists the registered maps.
-func Names() []string { return slices.Sorted(maps.Keys(defaults)) }
-
-// Name returns the name under which m is registered, or else that of its type.
-func Name(m Map) string {
-	if name, ok := names[reflect.TypeOf(m)]; ok {
-		return name
-	}
-	return reflect.TypeOf(m).String()
-}
-
-// maxRepeats bounds numbers of rounds, samples and the like.
-const maxRepeats = 1 << 24
-
-func within(name string, value, least, most int) error {
-	if value < least || value > most {
-		return fmt.Errorf("%s must be between %d and %d, not %d", name, least, most, value)
-	}
-	return nil
-}
-
-func checkRounds(rounds int) error { return within("n_iter", rounds, 0, 100_000) }
-
-func positive(name string, value float64) error {
-	if !(value > 0) || math.IsInf(value, 0) {
-		return fmt.Errorf("%s must be positive and finite, not %v", name, value)
-	}
-	return nil
-}
-
-func oneOf(name, value string, choices ...string) error {
-	if !slices.Contains(choices, value) {
-		return fmt.Errorf("%s must be one of %q, not %q", name, choices, value)
-	}
-	return nil
+func Register[M Map](name string, withDefaults func() M) {
+	Maps.Add(name, func() Map { return withDefaults() })
 }

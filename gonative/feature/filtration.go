@@ -13,13 +13,18 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/algorithm"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/gram"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("FiltrationKernel", func() Map {
-		return &Filtration{Base: &WeisfeilerLeman{Rounds: 3}, Weights: "degree", Steps: new(3), Gamma: 1, WalkLength: 3}
-	})
+func init() { Register("FiltrationKernel", NewFiltration) }
+
+// NewFiltration returns the kernel with its default parameters.
+func NewFiltration() *Filtration {
+	return &Filtration{Base: NewWeisfeilerLeman(), Weights: "degree", Steps: new(3), Gamma: 1, WalkLength: 3}
 }
 
 // Filtration is the graph filtration kernel of Schulz, Welke and Wrobel (2022).
@@ -56,6 +61,11 @@ func (m *Filtration) Inner() *Map { return &m.Base }
 
 // Check implements [Map].
 func (m *Filtration) Check() error {
+	for i := 1; i < len(m.Levels); i++ {
+		if a, b := m.Levels[i-1], m.Levels[i]; a == b || (a < b) != m.Ascending {
+			return errors.New("the fitted thresholds are not in order")
+		}
+	}
 	switch {
 	case !(m.Gamma >= 0) || math.IsInf(m.Gamma, 0):
 		return fmt.Errorf("gamma must be finite and not negative, not %v", m.Gamma)
@@ -64,12 +74,16 @@ func (m *Filtration) Check() error {
 	case m.Thresholds != nil && len(m.Thresholds) == 0, slices.ContainsFunc(m.Thresholds, func(a float64) bool { return math.IsNaN(a - a) }):
 		return errors.New("thresholds must be one or more finite numbers")
 	}
-	return cmp.Or(oneOf("weights", m.Weights, "degree", "core", "triangles", "walks", "edge"), within("walk_length", m.WalkLength, 1, maxRepeats))
+	return cmp.Or(check.OneOf("weights", m.Weights, "degree", "core", "triangles", "walks", "edge"), check.Within("walk_length", m.WalkLength, 1, check.MaxRepeats))
 }
 
+// Need implements [Needer].
+func (m *Filtration) Need(needs *graph.Needs) { needs.Weights = m.Weights == "edge" }
+
 // Fit implements [Fitter]. Each threshold is the last weight of its cluster to be added.
-func (m *Filtration) Fit(ctx context.Context, src *graph.Source, needs *graph.Needs) error {
-	needs.Weights = needs.Weights || m.Weights == "edge"
+func (m *Filtration) Fit(ctx context.Context, src *graph.Source) error {
+	var needs graph.Needs
+	m.Need(&needs)
 	if err := needs.Check(src.Collection); err != nil {
 		return err
 	}
@@ -96,7 +110,7 @@ func (m *Filtration) Fit(ctx context.Context, src *graph.Source, needs *graph.Ne
 	for i, w := range weights {
 		masses[i] = arcs[w]
 	}
-	starts := clusterStarts(ctx, weights, masses, *m.Steps)
+	starts := algorithm.ClusterStarts(ctx, weights, masses, *m.Steps)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -114,12 +128,12 @@ func (m *Filtration) arcsByWeight(ctx context.Context, src *graph.Source) (map[f
 		parts []map[float64]float64
 	)
 	err := src.Each(ctx, func() func(int, *graph.Graph) error {
-		w, part := edgeWeigher{kind: m.Weights, walkLength: m.WalkLength}, map[float64]float64{}
+		w, part := algorithm.EdgeWeigher{Kind: m.Weights, WalkLength: m.WalkLength}, map[float64]float64{}
 		mu.Lock()
 		defer mu.Unlock()
 		parts = append(parts, part)
 		return func(_ int, g *graph.Graph) error {
-			weights, err := w.weigh(ctx, g)
+			weights, err := w.Weigh(ctx, g)
 			arcs := 2.0
 			if g.Directed {
 				arcs = 1
@@ -141,8 +155,11 @@ func (m *Filtration) arcsByWeight(ctx context.Context, src *graph.Source) (map[f
 	return all, err
 }
 
-// Gaps returns Gamma times the distance from each level to the next.
-func (m *Filtration) Gaps() []float64 {
+// Joining implements [Joiner].
+func (m *Filtration) Joining() Joining { return Joining{Counted: m, Join: gram.Transport(m.gaps())} }
+
+// gaps returns Gamma times the distance from each level to the next.
+func (m *Filtration) gaps() []float64 {
 	gaps := make([]float64, max(0, len(m.Levels)-1))
 	for i := range gaps {
 		gaps[i] = m.Gamma * math.Abs((m.Levels[i]/2-m.Levels[i+1]/2)/(m.Levels[0]/2-m.Levels[len(gaps)]/2))
@@ -157,12 +174,12 @@ func (m *Filtration) Cost(g *graph.Graph) (Cost, error) {
 	return cost, err
 }
 
-// Leveler returns a function, for one goroutine, that gives the first level of each given edge.
-func (m *Filtration) Leveler() func(ctx context.Context, g *graph.Graph) ([]int32, error) {
-	w := edgeWeigher{kind: m.Weights, walkLength: m.WalkLength}
+// leveler returns a function, for one goroutine, that gives the first level of each given edge.
+func (m *Filtration) leveler() func(ctx context.Context, g *graph.Graph) ([]int32, error) {
+	w := algorithm.EdgeWeigher{Kind: m.Weights, WalkLength: m.WalkLength}
 	var levels []int32
 	return func(ctx context.Context, g *graph.Graph) ([]int32, error) {
-		weights, err := w.weigh(ctx, g)
+		weights, err := w.Weigh(ctx, g)
 		run.Zeros(&levels, len(weights))
 		for e, weight := range weights {
 			if g.From[e] != g.To[e] { // a self-loop is part of its vertex
@@ -175,17 +192,34 @@ func (m *Filtration) Leveler() func(ctx context.Context, g *graph.Graph) ([]int3
 	}
 }
 
+// EdgeLevels returns the first level on which each edge of the collection is present.
+func (m *Filtration) EdgeLevels(ctx context.Context, graphs *graph.Collection) ([]int32, error) {
+	src, err := graph.NewSource(ctx, graphs, graph.Labeling{})
+	if err != nil {
+		return nil, err
+	}
+	levels := make([]int32, len(graphs.From))
+	return levels, src.Each(ctx, func() func(int, *graph.Graph) error {
+		leveler := m.leveler()
+		return func(i int, g *graph.Graph) error {
+			own, err := leveler(ctx, g)
+			copy(levels[graphs.EdgeStart[i]:], own)
+			return err
+		}
+	})
+}
+
 // Counter implements [Map].
 func (m *Filtration) Counter() Counter {
-	count, leveler := m.Base.Counter(), m.Leveler()
+	count, leveler := m.Base.Counter(), m.leveler()
 	h := histograms{width: max(1, len(m.Levels))}
-	inner := Tally{Emit: h.add}
 	var (
 		level   graph.Graph
+		inner   *tally.Sheet
 		subset  graph.Given
 		changes []bool
 	)
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		levels, err := leveler(ctx, g)
 		if err != nil {
 			return err
@@ -195,7 +229,9 @@ func (m *Filtration) Counter() Counter {
 			changes[l] = true
 		}
 		h.reset(ctx)
-		inner.Folding = min(t.Folding, Duplicates)
+		if inner == nil {
+			inner = t.Inner(h.add)
+		}
 		for h.to < h.width { // levels that add no edge to this graph repeat its counts
 			for h.from, h.to = h.to, h.to+1; h.to < h.width && !changes[h.to]; {
 				h.to++
@@ -206,9 +242,8 @@ func (m *Filtration) Counter() Counter {
 				return err
 			}
 		}
-		t.Scale = inner.Scale
-		return h.emit(t.Emit)
-	}
+		return h.emit(func(c *color.Counts) error { return t.Forward(c, inner) })
+	})
 }
 
 // histograms collects the counts of each feature on each level, by round.
@@ -257,7 +292,8 @@ func (h *histograms) add(c *color.Counts) error {
 
 func (h *histograms) emit(to func(*color.Counts) error) error {
 	for _, r := range h.rounds {
-		if r.Keys = r.table.Keys; len(r.Keys) > 0 {
+		r.Keys = r.table.Keys
+		if len(r.Keys) > 0 {
 			if err := to(&r.Counts); err != nil {
 				return err
 			}

@@ -8,13 +8,17 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/algorithm"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 	"lemango/gonative/subgraph"
 )
 
-func init() {
-	Register("Graphlet", func() Map { return &Graphlet{Size: 3} })
-}
+func init() { Register("Graphlet", NewGraphlet) }
+
+// NewGraphlet returns the kernel with its default parameters.
+func NewGraphlet() *Graphlet { return &Graphlet{Size: 3} }
 
 // Graphlet counts the connected induced subgraphs of Size vertices by labelled
 // isomorphism type (§3.1.3). Sizes 4 and 5 visit each subgraph. Size 3 visits
@@ -27,7 +31,7 @@ type Graphlet struct {
 const maxGraphlets = 2e9
 
 // Check implements [Map].
-func (m *Graphlet) Check() error { return within("size", m.Size, 3, 5) }
+func (m *Graphlet) Check() error { return check.Within("size", m.Size, 3, 5) }
 
 // Cost implements [Coster].
 func (m *Graphlet) Cost(g *graph.Graph) (Cost, error) {
@@ -46,9 +50,9 @@ func (m *Graphlet) Cost(g *graph.Graph) (Cost, error) {
 func (m *Graphlet) Counter() Counter {
 	var triples tripleCounter
 	typer := subgraph.NewTyper()
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
-		if m.Size == 3 && t.Trace == nil {
-			return triples.count(g, t)
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+		if m.Size == 3 && !t.IsTracing() {
+			return triples.count(ctx, g, t)
 		}
 		for set := range subgraph.Connected(g, m.Size) {
 			if t.Err() != nil {
@@ -61,7 +65,7 @@ func (m *Graphlet) Counter() Counter {
 			}
 		}
 		return t.Err()
-	}
+	})
 }
 
 // arm is an arc with the label of the vertex it leads to.
@@ -75,7 +79,7 @@ func triangleType(g *graph.Graph, cycles [2][3]int32) uint64 {
 	var sum uint64
 	for _, arcs := range cycles {
 		a, b, c := arm(g, arcs[0]), arm(g, arcs[1]), arm(g, arcs[2])
-		sum += triple(a, b, c) + triple(b, c, a) + triple(c, a, b)
+		sum += color.Triple(a, b, c) + color.Triple(b, c, a) + color.Triple(c, a, b)
 	}
 	return color.Mix(sum)
 }
@@ -85,7 +89,8 @@ func tripleType(g *graph.Graph, set []int32) uint64 {
 	var arc [3][3]int32
 	for i, v := range set {
 		for j, w := range set {
-			if arc[i][j] = int32(slices.Index(g.Neighbors(int(v)), w)); arc[i][j] >= 0 {
+			arc[i][j] = int32(slices.Index(g.Neighbors(int(v)), w))
+			if arc[i][j] >= 0 {
 				arc[i][j] += g.Start[v]
 			}
 		}
@@ -101,7 +106,7 @@ func tripleType(g *graph.Graph, set []int32) uint64 {
 // tripleCounter counts all corners by the kinds of their arms, and then takes
 // away those that lie in triangles.
 type tripleCounter struct {
-	triangles triangleLister
+	triangles algorithm.Triangles
 	arms      []uint64
 	kinds     []armKind
 }
@@ -111,7 +116,7 @@ type armKind struct {
 	count float64
 }
 
-func (c *tripleCounter) count(g *graph.Graph, t *Tally) error {
+func (c *tripleCounter) count(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 	arms := run.Resize(&c.arms, len(g.Head))
 	for a := range arms {
 		arms[a] = arm(g, int32(a))
@@ -136,15 +141,13 @@ func (c *tripleCounter) count(g *graph.Graph, t *Tally) error {
 			}
 		}
 	}
-	err := c.triangles.each(t.ctx, g, func(cycles [2][3]int32) {
+	return c.triangles.Each(ctx, g, func(cycles [2][3]int32) {
 		t.Add(triangleType(g, cycles), 1)
 		for i, out := range cycles[0] {
 			back := cycles[1][(3-i)%3]
-			t.Add(corner(g.Labels[g.Head[cycles[0][(i+2)%3]]], arms[out], arms[back]), -1)
+			t.Remove(corner(g.Labels[g.Head[cycles[0][(i+2)%3]]], arms[out], arms[back]))
 		}
 	})
-	t.zeros = true
-	return err
 }
 
 func (c *tripleCounter) mergeKinds() {

@@ -8,13 +8,16 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("HashGraphKernel", func() Map {
-		return &HashGraph{Base: &WeisfeilerLeman{Rounds: 3}, Hashes: 20, Hashing: "lsh", Width: 1}
-	})
+func init() { Register("HashGraphKernel", NewHashGraph) }
+
+// NewHashGraph returns the kernel with its default parameters.
+func NewHashGraph() *HashGraph {
+	return &HashGraph{Base: NewWeisfeilerLeman(), Hashes: 20, Hashing: "lsh", Width: 1}
 }
 
 // HashGraph is the hash graph kernel (Algorithm 1): the mean of the Base kernel
@@ -46,18 +49,22 @@ func (m *HashGraph) Check() error {
 	if m.Independent && m.Hashing == "lsh" {
 		return errors.New(`independent=True needs hashing="binning": independent projections would compare only the attributes' lengths`)
 	}
-	return cmp.Or(within("n_hashes", m.Hashes, 1, maxRepeats), oneOf("hashing", m.Hashing, "lsh", "binning"),
-		positive("width", m.Width), m.Nodes.Check(), m.Edges.Check())
+	return cmp.Or(check.Within("n_hashes", m.Hashes, 1, check.MaxRepeats), check.OneOf("hashing", m.Hashing, "lsh", "binning"),
+		check.Positive("width", m.Width), m.Nodes.Check(), m.Edges.Check())
 }
 
 // Fit implements [Fitter].
-func (m *HashGraph) Fit(_ context.Context, src *graph.Source, needs *graph.Needs) error {
+func (m *HashGraph) Fit(_ context.Context, src *graph.Source) error {
 	m.Nodes, m.Edges = graph.Standardize(src.NodeAttributes), src.StandardizeEdges()
-	needs.NodeAttributes, needs.EdgeAttributes = m.Nodes.Dim(), m.Edges.Dim()
 	if m.Nodes.Dim()+m.Edges.Dim() == 0 && src.NodeStart[src.Len()] > 0 {
 		return errors.New("HashGraphKernel needs vertex or edge attributes, and these graphs have none; supply them, or use its base kernel alone")
 	}
 	return nil
+}
+
+// Need implements [Needer].
+func (m *HashGraph) Need(needs *graph.Needs) {
+	needs.NodeAttributes, needs.EdgeAttributes = m.Nodes.Dim(), m.Edges.Dim()
 }
 
 // Cost implements [Coster].
@@ -76,23 +83,12 @@ func (m *HashGraph) Counter() Counter {
 	nodes := attributeHasher{HashGraph: m, standard: m.Nodes, seed: color.Join(m.Seed, 0)}
 	edges := attributeHasher{HashGraph: m, standard: m.Edges, seed: color.Join(m.Seed, 1)}
 	var hashed graph.Graph
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
-		scale := t.Scale / float64(m.Hashes)
-		// pass counts the base's features in columns of their own.
-		pass := func(g *graph.Graph, number, copies int) error {
-			t.Scale, t.salt, t.copies = scale, color.Mix(uint64(number)), uint16(copies)
-			if err := count(ctx, g, t); err != nil {
-				return err
-			}
-			t.again = true
-			return t.Round(0)
-		}
-		defer func() { t.again = false }()
-
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
+		scale := t.Scale() / float64(m.Hashes)
 		given := g.Given
 		if m.Separate { // the labels are the same for all functions, so count them once
 			for done := 0; done < m.Hashes; done += maxCopies {
-				if err := pass(g, -1-done, min(maxCopies, m.Hashes-done)); err != nil {
+				if err := t.Pass(count, g, -1-done, min(maxCopies, m.Hashes-done), scale); err != nil {
 					return err
 				}
 			}
@@ -113,12 +109,12 @@ func (m *HashGraph) Counter() Counter {
 			} else {
 				hashed.Relabel(given.NodeLabels)
 			}
-			if err := pass(&hashed, i, 1); err != nil {
+			if err := t.Pass(count, &hashed, i, 1, scale); err != nil {
 				return err
 			}
 		}
 		return nil
-	}
+	})
 }
 
 // attributeHasher hashes the attributes of one graph's vertices, or of its edges.

@@ -6,11 +6,16 @@ import (
 	"math"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 )
 
-func init() {
-	Register("HigherOrderWL", func() Map { return &HigherOrderWL{K: 2, Variant: refine.Local, Rounds: 3} })
+func init() { Register("HigherOrderWL", NewHigherOrderWL) }
+
+// NewHigherOrderWL returns the kernel with its default parameters.
+func NewHigherOrderWL() *HigherOrderWL {
+	return &HigherOrderWL{K: 2, Variant: refine.Local, Rounds: 3}
 }
 
 // HigherOrderWL counts the colours of all n^K tuples in rounds 0 to Rounds
@@ -23,7 +28,7 @@ type HigherOrderWL struct {
 
 // Check implements [Map].
 func (m *HigherOrderWL) Check() error {
-	return cmp.Or(within("k", m.K, 2, refine.MaxK), m.Variant.Check(), checkRounds(m.Rounds))
+	return cmp.Or(check.Within("k", m.K, 2, refine.MaxK), m.Variant.Check(), check.Rounds(m.Rounds))
 }
 
 // Cost implements [Coster].
@@ -40,14 +45,17 @@ func (m *HigherOrderWL) Cost(g *graph.Graph) (Cost, error) {
 	}, nil
 }
 
+// Depth implements [Refiner].
+func (m *HigherOrderWL) Depth() *int { return &m.Rounds }
+
 // Counter implements [Map].
 func (m *HigherOrderWL) Counter() Counter {
 	r := refine.Tuples{K: m.K, Variant: m.Variant}
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		err := r.Start(ctx, g)
 		for round := 0; err == nil; round++ {
-			if t.Folding >= Duplicates && m.K <= refine.MaxOrbitK {
-				err = r.Orbits(ctx, t.addWeighted)
+			if t.Folding() >= tally.Duplicates && m.K <= refine.MaxOrbitK {
+				err = r.Orbits(ctx, t.AddWeighted)
 			} else {
 				t.AddTuples(r.Colors, g.N, m.K)
 			}
@@ -59,5 +67,5 @@ func (m *HigherOrderWL) Counter() Counter {
 			}
 		}
 		return err
-	}
+	})
 }

@@ -5,13 +5,21 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 )
 
 func init() {
-	Register("VertexHistogram", func() Map { return &VertexHistogram{} })
-	Register("EdgeHistogram", func() Map { return &EdgeHistogram{} })
+	Register("VertexHistogram", NewVertexHistogram)
+	Register("EdgeHistogram", NewEdgeHistogram)
 }
+
+// NewVertexHistogram returns the kernel with its default parameters.
+func NewVertexHistogram() *VertexHistogram { return &VertexHistogram{} }
+
+// NewEdgeHistogram returns the kernel with its default parameters.
+func NewEdgeHistogram() *EdgeHistogram { return &EdgeHistogram{} }
 
 // VertexHistogram counts vertex labels (§3.1.3).
 type VertexHistogram struct{}
@@ -19,11 +27,8 @@ type VertexHistogram struct{}
 // Check implements [Map].
 func (*VertexHistogram) Check() error { return nil }
 
-// Fit implements [Fitter].
-func (*VertexHistogram) Fit(_ context.Context, _ *graph.Source, needs *graph.Needs) error {
-	needs.EdgeLabels = false
-	return nil
-}
+// Need implements [Needer].
+func (*VertexHistogram) Need(needs *graph.Needs) { needs.EdgeLabels = false }
 
 // Counter implements [Map].
 func (*VertexHistogram) Counter() Counter { return (&WeisfeilerLeman{}).Counter() }
@@ -35,12 +40,15 @@ type EdgeHistogram struct {
 }
 
 // Check implements [Map].
-func (m *EdgeHistogram) Check() error { return checkRounds(m.Rounds) }
+func (m *EdgeHistogram) Check() error { return check.Rounds(m.Rounds) }
+
+// Depth implements [Refiner].
+func (m *EdgeHistogram) Depth() *int { return &m.Rounds }
 
 // Counter implements [Map].
 func (m *EdgeHistogram) Counter() Counter {
 	var r refine.Vertices
-	return func(_ context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
 		return eachRound(&r, g, t, m.Rounds, func(colors []uint64) {
 			for v, own := range colors {
 				for a := g.Start[v]; a < g.Start[v+1]; a++ {
@@ -48,5 +56,5 @@ func (m *EdgeHistogram) Counter() Counter {
 				}
 			}
 		})
-	}
+	})
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/algorithm"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/subgraph"
 )
 
-func init() {
-	Register("KDisc", func() Map { return &KDisc{Radius: 1} })
-}
+func init() { Register("KDisc", NewKDisc) }
+
+// NewKDisc returns the kernel with its default parameters.
+func NewKDisc() *KDisc { return &KDisc{Radius: 1} }
 
 // KDisc gives the frequencies of discs by their exact rooted, labelled
 // isomorphism type (Definition 3.4.9). The disc of v is the subgraph induced by
@@ -19,11 +23,11 @@ type KDisc struct {
 }
 
 // Check implements [Map].
-func (m *KDisc) Check() error { return within("radius", m.Radius, 0, graph.MaxSize) }
+func (m *KDisc) Check() error { return check.Within("radius", m.Radius, 0, graph.MaxSize) }
 
 // Counter implements [Map].
 func (m *KDisc) Counter() Counter {
-	var disc search
+	var disc algorithm.Search
 	typer := subgraph.NewTyper()
 	// Leaves with the same neighbour and labels have the same disc. Around a hub
 	// they are many, and their discs large.
@@ -32,12 +36,12 @@ func (m *KDisc) Counter() Counter {
 		label, arcTo uint64
 	}
 	leaves := map[leaf]uint64{}
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
-		t.Scale /= float64(max(1, g.N)) * float64(max(1, g.N))
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+		t.DivideKernel(float64(max(1, g.N)) * float64(max(1, g.N)))
 		clear(leaves)
 		for v := 0; v < g.N && t.Err() == nil; v++ {
 			var l leaf
-			shared := g.Degree(v) == 1 && g.Degree(int(g.Head[g.Start[v]])) > 4 && t.Trace == nil
+			shared := g.Degree(v) == 1 && g.Degree(int(g.Head[g.Start[v]])) > 4 && !t.IsTracing()
 			if shared {
 				l = leaf{g.Head[g.Start[v]], g.Labels[v], g.ArcLabel(g.Start[v])}
 				if typ, ok := leaves[l]; ok {
@@ -45,13 +49,13 @@ func (m *KDisc) Counter() Counter {
 					continue
 				}
 			}
-			disc.from(g, v, m.Radius)
-			typ := typer.RootedType(ctx, g, disc.order)
+			disc.From(g, v, m.Radius)
+			typ := typer.RootedType(ctx, g, disc.Order)
 			if shared {
 				leaves[l] = typ
 			}
-			t.Add(typ, 1, disc.order...)
+			t.Add(typ, 1, disc.Order...)
 		}
 		return t.Err()
-	}
+	})
 }

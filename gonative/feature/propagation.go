@@ -7,11 +7,16 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("Propagation", func() Map { return &Propagation{Rounds: 3, Width: 1e-5, AttributeWidth: 1, Attributes: true} })
+func init() { Register("Propagation", NewPropagation) }
+
+// NewPropagation returns the kernel with its default parameters.
+func NewPropagation() *Propagation {
+	return &Propagation{Rounds: 3, Width: 1e-5, AttributeWidth: 1, Attributes: true}
 }
 
 // Propagation is the propagation kernel of Neumann, Garnett, Bauckhage and
@@ -38,17 +43,25 @@ type Propagation struct {
 
 // Check implements [Map].
 func (m *Propagation) Check() error {
-	return cmp.Or(checkRounds(m.Rounds), positive("width", m.Width), positive("attribute_width", m.AttributeWidth), m.Nodes.Check())
+	return cmp.Or(check.Rounds(m.Rounds), check.Positive("width", m.Width), check.Positive("attribute_width", m.AttributeWidth), m.Nodes.Check())
 }
 
 // Fit implements [Fitter].
-func (m *Propagation) Fit(_ context.Context, src *graph.Source, needs *graph.Needs) error {
-	if m.Nodes = (graph.Standard{}); m.Attributes {
+func (m *Propagation) Fit(_ context.Context, src *graph.Source) error {
+	m.Nodes = graph.Standard{}
+	if m.Attributes {
 		m.Nodes = graph.Standardize(src.NodeAttributes)
 	}
-	needs.EdgeLabels, needs.NodeAttributes = false, m.Nodes.Dim()
 	return nil
 }
+
+// Need implements [Needer].
+func (m *Propagation) Need(needs *graph.Needs) {
+	needs.EdgeLabels, needs.NodeAttributes = false, m.Nodes.Dim()
+}
+
+// Depth implements [Refiner].
+func (m *Propagation) Depth() *int { return &m.Rounds }
 
 // Counter implements [Map].
 func (m *Propagation) Counter() Counter {
@@ -57,7 +70,7 @@ func (m *Propagation) Counter() Counter {
 		keys                []uint64
 	)
 	dim := m.Nodes.Dim()
-	return func(_ context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
 		x = m.Nodes.Apply(x[:0], g.NodeAttributes)
 		for i := range run.Resize(&columns, len(x)) {
 			columns[i] = x[i%g.N*dim+i/g.N]
@@ -90,7 +103,7 @@ func (m *Propagation) Counter() Counter {
 			t.AddVertices(keys)
 		}
 		return t.Err()
-	}
+	})
 }
 
 // spread sets next to the mean of p over each vertex's successors. A vertex

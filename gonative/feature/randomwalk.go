@@ -1,27 +1,25 @@
 package feature
 
 import (
-	"cmp"
 	"context"
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("RandomWalk", func() Map { return &RandomWalk{Length: 4} })
-}
+func init() { Register("RandomWalk", NewRandomWalk) }
+
+// NewRandomWalk returns the kernel with its default parameters.
+func NewRandomWalk() *RandomWalk { return &RandomWalk{Length: 4} }
 
 // RandomWalk counts the pairs of walks, one in each graph, that have the same
 // sequence of vertex and edge labels (§3.1.4). Walks follow arcs.
-//
-// Without Decay it counts walks of 0 to Length edges, as features. With Decay
-// it sums over all lengths l with the weight Decay^l, pair by pair, and refuses
-// directed graphs and graphs on which that series diverges.
+// This map counts walks of 0 to Length edges; pairwise.RandomWalk sums over all lengths.
 type RandomWalk struct {
-	Length int      `json:"walk_length"`
-	Decay  *float64 `json:"decay"`
+	Length int `json:"walk_length"`
 
 	// MarkOneWay lets a walk's labels show whether each arc has an opposite one.
 	// Kernels saved in format 1 count their walks so.
@@ -30,11 +28,7 @@ type RandomWalk struct {
 
 // Check implements [Map].
 func (m *RandomWalk) Check() error {
-	var decay error
-	if m.Decay != nil {
-		decay = positive("decay", *m.Decay)
-	}
-	return cmp.Or(within("walk_length", m.Length, 0, maxRepeats), decay)
+	return check.Within("walk_length", m.Length, 0, check.MaxRepeats)
 }
 
 // walkLists holds, for each vertex, the label sequences of the walks that start there.
@@ -52,7 +46,7 @@ func (m *RandomWalk) Counter() Counter {
 		keys      []uint64
 		ids       []int32
 	)
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		for length := 0; length <= m.Length && t.Round(0) == nil; length++ {
 			next = walkLists{append(next.start[:0], 0), next.keys[:0], next.counts[:0]}
 			for v := 0; v < g.N && t.Err() == nil; v++ {
@@ -77,7 +71,7 @@ func (m *RandomWalk) Counter() Counter {
 						label = g.ArcLabel(a)
 					}
 					for i := range run.Resize(&keys, hi-lo) {
-						keys[i] = triple(g.Labels[v], now.keys[lo+i], label)
+						keys[i] = color.Triple(g.Labels[v], now.keys[lo+i], label)
 					}
 					table.Number(keys, run.Resize(&ids, len(keys)))
 					next.counts = append(next.counts, make([]float64, first+table.Len()-len(next.counts))...)
@@ -93,5 +87,5 @@ func (m *RandomWalk) Counter() Counter {
 			now, next = next, now
 		}
 		return t.Err()
-	}
+	})
 }

@@ -9,12 +9,17 @@ import (
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("SampledWL", func() Map { return &SampledWL{K: 3, Rounds: 3, Samples: 100} })
+func init() { Register("SampledWL", NewSampledWL) }
+
+// NewSampledWL returns the kernel with its default parameters.
+func NewSampledWL() *SampledWL {
+	return &SampledWL{K: 3, Rounds: 3, Samples: 100}
 }
 
 // SampledWL estimates the frequencies of the δ-K-LWL colours of rounds 0 to
@@ -40,7 +45,7 @@ func SampleSize(epsilon, delta, colors float64) (float64, error) {
 
 // Check implements [Map].
 func (m *SampledWL) Check() error {
-	return cmp.Or(within("k", m.K, 1, refine.MaxK), checkRounds(m.Rounds), within("n_samples", m.Samples, 1, math.MaxInt32))
+	return cmp.Or(check.Within("k", m.K, 1, refine.MaxK), check.Rounds(m.Rounds), check.Within("n_samples", m.Samples, 1, math.MaxInt32))
 }
 
 // Cost implements [Coster].
@@ -49,6 +54,9 @@ func (m *SampledWL) Cost(*graph.Graph) (Cost, error) {
 	return Cost{Work: 1000 * colors, Bytes: 8 * colors, Advice: "lower n_samples"}, nil
 }
 
+// Depth implements [Refiner].
+func (m *SampledWL) Depth() *int { return &m.Rounds }
+
 // Counter implements [Map].
 func (m *SampledWL) Counter() Counter {
 	var (
@@ -56,8 +64,8 @@ func (m *SampledWL) Counter() Counter {
 		colors []uint64
 	)
 	tuple, width := make([]int32, m.K), m.Rounds+1
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
-		t.Scale /= float64(m.Samples) * float64(m.Samples)
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+		t.DivideKernel(float64(m.Samples) * float64(m.Samples))
 		if g.N == 0 {
 			return nil
 		}
@@ -85,5 +93,5 @@ func (m *SampledWL) Counter() Counter {
 			}
 		}
 		return nil
-	}
+	})
 }

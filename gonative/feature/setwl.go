@@ -5,13 +5,16 @@ import (
 	"context"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 	"lemango/gonative/subgraph"
 )
 
-func init() {
-	Register("SetWL", func() Map { return &SetWL{K: 2, Rounds: 3} })
-}
+func init() { Register("SetWL", NewSetWL) }
+
+// NewSetWL returns the kernel with its default parameters.
+func NewSetWL() *SetWL { return &SetWL{K: 2, Rounds: 3} }
 
 // SetWL counts the colours of all K-sets of vertices in rounds 0 to Rounds of
 // the set-based k-WL (§4.4). With Local, only local neighbours count.
@@ -22,7 +25,9 @@ type SetWL struct {
 }
 
 // Check implements [Map].
-func (m *SetWL) Check() error { return cmp.Or(within("k", m.K, 1, refine.MaxK), checkRounds(m.Rounds)) }
+func (m *SetWL) Check() error {
+	return cmp.Or(check.Within("k", m.K, 1, refine.MaxK), check.Rounds(m.Rounds))
+}
 
 // Cost implements [Coster].
 func (m *SetWL) Cost(g *graph.Graph) (Cost, error) {
@@ -34,15 +39,19 @@ func (m *SetWL) Cost(g *graph.Graph) (Cost, error) {
 	}, nil
 }
 
+// Depth implements [Refiner].
+func (m *SetWL) Depth() *int { return &m.Rounds }
+
 // Counter implements [Map].
 func (m *SetWL) Counter() Counter {
 	r := refine.Sets{K: m.K, LocalOnly: m.Local}
-	return func(ctx context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		err := r.Start(ctx, g)
 		for round := 0; err == nil; round++ {
 			rank := 0
 			for set := range subgraph.All(g.N, m.K) {
-				if t.Add(r.Colors[rank], 1, set...); rank%1024 == 0 && t.Err() != nil {
+				t.Add(r.Colors[rank], 1, set...)
+				if rank%1024 == 0 && t.Err() != nil {
 					break
 				}
 				rank++
@@ -55,5 +64,5 @@ func (m *SetWL) Counter() Counter {
 			}
 		}
 		return err
-	}
+	})
 }

@@ -2,18 +2,24 @@ package feature
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/algorithm"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 	"lemango/gonative/run"
 )
 
-func init() {
-	Register("ShortestPath", func() Map { return &ShortestPath{} })
-}
+func init() { Register("ShortestPath", NewShortestPath) }
+
+// NewShortestPath returns the kernel with its default parameters.
+func NewShortestPath() *ShortestPath { return &ShortestPath{} }
 
 // ShortestPath counts the triples (colour of u, colour of v, distance from u to
 // v) over ordered pairs of distinct, connected vertices (eq. 3.4), under the
@@ -23,22 +29,36 @@ type ShortestPath struct {
 	Rounds      int  `json:"n_iter"`
 	Weighted    bool `json:"weighted"`    // add up edge weights, to nine digits
 	Unreachable bool `json:"unreachable"` // also count pairs at infinite distance
+	// MaxDistance, if given, leaves out the pairs that are farther apart. The time is
+	// then that of searching so far from each vertex.
+	MaxDistance *float64 `json:"max_distance"`
 }
 
 // Check implements [Map].
-func (m *ShortestPath) Check() error { return checkRounds(m.Rounds) }
+func (m *ShortestPath) Check() error {
+	switch {
+	case m.MaxDistance == nil:
+	case !(*m.MaxDistance >= 0):
+		return fmt.Errorf("max_distance must not be negative, but is %v", *m.MaxDistance)
+	case m.Unreachable:
+		return errors.New("max_distance leaves out the pairs that unreachable=True would count; choose one of them")
+	}
+	return check.Rounds(m.Rounds)
+}
 
-// Fit implements [Fitter].
-func (m *ShortestPath) Fit(_ context.Context, _ *graph.Source, needs *graph.Needs) error {
+// Need implements [Needer].
+func (m *ShortestPath) Need(needs *graph.Needs) {
 	needs.EdgeLabels, needs.Weights = needs.EdgeLabels && m.Rounds > 0, m.Weighted
-	return nil
 }
 
 // Cost implements [Coster].
 func (m *ShortestPath) Cost(g *graph.Graph) (Cost, error) {
 	cost := Cost{Work: float64(g.N) * float64(g.N*(m.Rounds+1)+len(g.Head))}
+	if m.MaxDistance != nil {
+		cost.Work = float64(g.N+len(g.Head)) * float64(m.Rounds+1) * min(float64(g.N), 1+*m.MaxDistance)
+	}
 	if m.Weighted {
-		return cost, checkLengths(g)
+		return cost, algorithm.CheckLengths(g)
 	}
 	return cost, nil
 }
@@ -50,29 +70,34 @@ const (
 	noPath        = math.MaxUint64
 )
 
-var fromFactor, toFactor, lengthFactor = color.Factor(1), color.Factor(2), color.Factor(3)
-
 // pathCounter holds the scratch memory of [ShortestPath.Counter].
 type pathCounter struct {
 	*ShortestPath
-	search    search
-	dijkstra  dijkstra
+	search    algorithm.Search
+	dijkstra  algorithm.Dijkstra
 	distances []uint64 // n by n, or a single row
 	known     bool
 	row       color.Counts
 }
 
+// Depth implements [Refiner].
+func (m *ShortestPath) Depth() *int { return &m.Rounds }
+
 // Counter implements [Map].
 func (m *ShortestPath) Counter() Counter {
 	var r refine.Vertices
 	p := pathCounter{ShortestPath: m}
-	return func(_ context.Context, g *graph.Graph, t *Tally) error {
-		p.known = p.known && t.again
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
+		p.known = p.known && t.SameEdges()
 		symmetric := !g.OneWay && (!g.Directed || !m.Weighted)
 		return eachRound(&r, g, t, m.Rounds, func(colors []uint64) {
 			for u := 0; u < g.N && (u%16 > 0 || t.Err() == nil); u++ {
+				if m.MaxDistance != nil {
+					p.addNear(t, g, colors, u)
+					continue
+				}
 				switch distances := p.from(g, u); {
-				case t.Folding < Linear:
+				case t.Folding() < tally.Linear:
 					p.addOrdered(t, colors, u, distances)
 				case symmetric:
 					p.addSymmetric(t, colors[u], colors[u+1:], distances[u+1:])
@@ -82,7 +107,7 @@ func (m *ShortestPath) Counter() Counter {
 			}
 			p.known = g.N <= keptDistances
 		})
-	}
+	})
 }
 
 // from returns an identifier of the distance from u to each vertex.
@@ -96,29 +121,59 @@ func (p *pathCounter) from(g *graph.Graph, u int) []uint64 {
 	switch {
 	case p.known:
 	case p.Weighted:
-		p.dijkstra.from(g, u)
-		for v, length := range p.dijkstra.length {
-			if row[v] = noPath; !math.IsInf(length, 0) {
+		p.dijkstra.From(g, u, math.Inf(1))
+		for v, length := range p.dijkstra.Length[:g.N] {
+			row[v] = noPath
+			if !math.IsInf(length, 0) {
 				row[v] = nineDigits(length)
 			}
 		}
 	default:
-		p.search.from(g, u, g.N)
+		p.search.From(g, u, g.N)
 		for v := range row {
-			row[v] = uint64(p.search.depth[v]) // -1 becomes noPath
+			row[v] = uint64(p.search.Depth[v]) // -1 becomes noPath
 		}
 	}
 	return row
 }
 
-func triple(from, to, distance uint64) uint64 {
-	return color.Mix(fromFactor*from + toFactor*to + lengthFactor*distance)
+// nineDigits identifies x ≥ 0 to nine significant digits. It rounds to twelve
+// first, so that a sum that should end in a 5 goes the same way in any order.
+func nineDigits(x float64) uint64 {
+	if x < 1e-290 {
+		return 0
+	}
+	exponent := int(math.Floor(math.Log10(x)))
+	digits := (uint64(x*math.Pow10(11-exponent)+0.5) + 500) / 1000
+	if digits >= 1e9 {
+		digits, exponent = digits/10, exponent+1
+	}
+	return uint64(exponent+400)<<32 | digits
 }
 
-func (p *pathCounter) addOrdered(t *Tally, colors []uint64, u int, distances []uint64) {
+// addNear counts the pairs from u to the vertices within MaxDistance, and touches no other.
+func (p *pathCounter) addNear(t *tally.Sheet, g *graph.Graph, colors []uint64, u int) {
+	add := func(v int32, distance uint64) { t.Add(color.Triple(colors[u], colors[v], distance), 1, int32(u), v) }
+	if !p.Weighted {
+		p.search.From(g, u, int(min(*p.MaxDistance, float64(g.N))))
+		for _, v := range p.search.Order[1:] {
+			add(v, uint64(p.search.Depth[v]))
+		}
+		return
+	}
+	p.dijkstra.From(g, u, *p.MaxDistance*(1+1e-8))
+	limit := nineDigits(*p.MaxDistance)
+	for _, v := range p.dijkstra.Order[1:] {
+		if distance := nineDigits(p.dijkstra.Length[v]); distance <= limit {
+			add(v, distance)
+		}
+	}
+}
+
+func (p *pathCounter) addOrdered(t *tally.Sheet, colors []uint64, u int, distances []uint64) {
 	for v, d := range distances {
 		if v != u && (d != noPath || p.Unreachable) {
-			t.Add(triple(colors[u], colors[v], d), 1, int32(u), int32(v))
+			t.Add(color.Triple(colors[u], colors[v], d), 1, int32(u), int32(v))
 		}
 	}
 }
@@ -126,23 +181,25 @@ func (p *pathCounter) addOrdered(t *Tally, colors []uint64, u int, distances []u
 // addSymmetric halves the work where only products matter. The counts x and y
 // of (a, b, d) and (b, a, d) are replaced by (x + y)/2 and (x − y)/2, each of
 // weight 2, which has the same products. Without directions the second is zero.
-func (p *pathCounter) addSymmetric(t *Tally, own uint64, colors, distances []uint64) {
+func (p *pathCounter) addSymmetric(t *tally.Sheet, own uint64, colors, distances []uint64) {
 	n, countOf := 0, [2]float64{1, 2}
 	keys, counts, weights := run.Resize(&p.row.Keys, len(colors)), run.Resize(&p.row.Values, len(colors)), run.Resize(&p.row.Weights, len(colors))
 	for v, c := range colors {
 		if d := distances[v]; d != noPath || p.Unreachable {
-			_, same := bits.Sub64(c^own, 1, 0) // no branches, as these comparisons are unpredictable
+			// The key is that of (min(own, c), max(own, c), d), with count 2 and weight 1 if
+			// they are the same. There are no branches, as these comparisons are unpredictable.
+			_, same := bits.Sub64(c^own, 1, 0)
 			_, lower := bits.Sub64(c, own, 0)
 			swap := (c ^ own) & -lower
-			keys[n], counts[n], weights[n] = triple(own^swap, c^swap, d), countOf[same&1], uint16(2-same)
+			keys[n], counts[n], weights[n] = color.Triple(own^swap, c^swap, d), countOf[same&1], uint16(2-same)
 			n++
 		}
 	}
-	t.addWeighted(keys[:n], counts, weights)
+	t.AddWeighted(keys[:n], counts, weights)
 }
 
 // addDirected gives both of the features that addSymmetric describes.
-func (p *pathCounter) addDirected(t *Tally, colors []uint64, u int, distances []uint64) {
+func (p *pathCounter) addDirected(t *tally.Sheet, colors []uint64, u int, distances []uint64) {
 	keys, counts, weights := p.row.Keys[:0], p.row.Values[:0], p.row.Weights[:0]
 	for v, d := range distances {
 		if v == u || d == noPath && !p.Unreachable {
@@ -153,11 +210,11 @@ func (p *pathCounter) addDirected(t *Tally, colors []uint64, u int, distances []
 			a, b, sign = b, a, -0.5
 		}
 		if a == b {
-			keys, counts, weights = append(keys, triple(a, b, d)), append(counts, 1), append(weights, 1)
+			keys, counts, weights = append(keys, color.Triple(a, b, d)), append(counts, 1), append(weights, 1)
 		} else {
-			keys, counts, weights = append(keys, triple(a, b, d), triple(b, a, d)), append(counts, 0.5, sign), append(weights, 2, 2)
+			keys, counts, weights = append(keys, color.Triple(a, b, d), color.Triple(b, a, d)), append(counts, 0.5, sign), append(weights, 2, 2)
 		}
 	}
 	p.row = color.Counts{Keys: keys, Values: counts, Weights: weights}
-	t.addWeighted(keys, counts, weights)
+	t.AddWeighted(keys, counts, weights)
 }

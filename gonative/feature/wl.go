@@ -4,12 +4,15 @@ import (
 	"context"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/check"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/refine"
 )
 
-func init() {
-	Register("WeisfeilerLeman", func() Map { return &WeisfeilerLeman{Rounds: 3} })
-}
+func init() { Register("WeisfeilerLeman", NewWeisfeilerLeman) }
+
+// NewWeisfeilerLeman returns the kernel with its default parameters.
+func NewWeisfeilerLeman() *WeisfeilerLeman { return &WeisfeilerLeman{Rounds: 3} }
 
 // WeisfeilerLeman counts the vertex colours of rounds 0 to Rounds: the subtree
 // kernel of §3.1.1. It takes time O(Rounds·(n + m)).
@@ -18,18 +21,21 @@ type WeisfeilerLeman struct {
 }
 
 // Check implements [Map].
-func (m *WeisfeilerLeman) Check() error { return checkRounds(m.Rounds) }
+func (m *WeisfeilerLeman) Check() error { return check.Rounds(m.Rounds) }
+
+// Depth implements [Refiner].
+func (m *WeisfeilerLeman) Depth() *int { return &m.Rounds }
 
 // Counter implements [Map].
 func (m *WeisfeilerLeman) Counter() Counter {
 	var r refine.Vertices
-	return func(_ context.Context, g *graph.Graph, t *Tally) error {
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
 		return eachRound(&r, g, t, m.Rounds, t.AddVertices)
-	}
+	})
 }
 
 // eachRound calls count with the 1-WL colours of rounds 0 to rounds, a batch each.
-func eachRound(r *refine.Vertices, g *graph.Graph, t *Tally, rounds int, count func(colors []uint64)) error {
+func eachRound(r *refine.Vertices, g *graph.Graph, t *tally.Sheet, rounds int, count func(colors []uint64)) error {
 	r.Start(g)
 	count(r.Colors)
 	for round := 1; round <= rounds; round++ {

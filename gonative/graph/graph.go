@@ -23,13 +23,14 @@ type Given struct {
 	EdgeLabels                     []uint64
 	NodeAttributes, EdgeAttributes Attributes
 	Weights                        []float64
+	Descriptors                    []float64
 }
 
 // Keep makes s the graph with the vertices of g and those of its edges that
 // keep accepts. It reuses the edge arrays of s, which must be its own.
 func (s *Given) Keep(g Given, keep func(edge int) bool) {
 	*s = Given{
-		N: g.N, Directed: g.Directed, NodeLabels: g.NodeLabels, NodeAttributes: g.NodeAttributes,
+		N: g.N, Directed: g.Directed, Descriptors: g.Descriptors, NodeLabels: g.NodeLabels, NodeAttributes: g.NodeAttributes,
 		From: s.From[:0], To: s.To[:0], EdgeLabels: s.EdgeLabels[:0], Weights: s.Weights[:0],
 		EdgeAttributes: Attributes{g.EdgeAttributes.Dim, s.EdgeAttributes.Data[:0]},
 	}

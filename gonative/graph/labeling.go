@@ -63,12 +63,12 @@ func (l NodeLabeling) names() (names []string, err error) {
 	return names, nil
 }
 
-// fromGraphs reports whether the labelling reads the graphs' labels.
-func (l NodeLabeling) fromGraphs() bool { return l != NoLabels && l != Degrees }
+// FromGraphs reports whether the labelling reads the graphs' labels.
+func (l NodeLabeling) FromGraphs() bool { return l != NoLabels && l != Degrees }
 
 // values returns the label for each code of the collection's vertices.
 func (l NodeLabeling) values(c *Collection) ([]Label, error) {
-	if l == OwnLabels || !l.fromGraphs() {
+	if l == OwnLabels || !l.FromGraphs() {
 		return c.NodeLabels.Values, nil
 	}
 	names, err := l.names()

@@ -28,10 +28,19 @@ func (s *Source) Offers() Needs {
 		return 0
 	}
 	return Needs{
-		NodeLabels:     s.Nodes.fromGraphs() && complete(s.NodeLabels),
+		NodeLabels:     s.Nodes.FromGraphs() && complete(s.NodeLabels),
 		EdgeLabels:     !s.IgnoreEdges && complete(s.EdgeLabels),
 		NodeAttributes: dim(s.NodeAttributes),
 		EdgeAttributes: dim(s.EdgeAttributes),
+	}
+}
+
+// Union returns what two methods need together. They were fitted on the same graphs.
+func (n Needs) Union(other Needs) Needs {
+	return Needs{
+		NodeLabels: n.NodeLabels || other.NodeLabels, EdgeLabels: n.EdgeLabels || other.EdgeLabels,
+		NodeAttributes: max(n.NodeAttributes, other.NodeAttributes), EdgeAttributes: max(n.EdgeAttributes, other.EdgeAttributes),
+		Weights: n.Weights || other.Weights, Descriptors: max(n.Descriptors, other.Descriptors),
 	}
 }
 

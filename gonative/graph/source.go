@@ -78,7 +78,10 @@ func (s *Source) Loader() func(i int) *Graph {
 			EdgeAttributes: present(s.EdgeAttributes.slice(e0, e1)),
 			Weights:        s.weights(i),
 		}
-		if s.Nodes.fromGraphs() && len(s.NodeLabels.Codes) > 0 {
+		if s.Descriptors.Dim > 0 {
+			given.Descriptors = s.Descriptors.Row(i)
+		}
+		if s.Nodes.FromGraphs() && len(s.NodeLabels.Codes) > 0 {
 			decode(nodeLabels, s.NodeLabels.Codes[v0:v1], s.nodeColors)
 		} else {
 			for v := range nodeLabels {
@@ -127,16 +130,33 @@ func present(a Attributes) Attributes {
 	return a
 }
 
+// Error is what went wrong with one graph of a collection.
+type Error struct {
+	Graph int
+	Err   error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("graph %d: %v", e.Graph, e.Err) }
+
+func (e *Error) Unwrap() error { return e.Err }
+
 // Each visits every graph, in parallel; see [run.Each]. An error names its graph.
 func (s *Source) Each(ctx context.Context, newVisitor func() func(i int, g *Graph) error) error {
-	ctx = s.Limit(ctx)
-	batch := max(1, min(64, s.Len()/(16*run.Workers(ctx))))
-	return run.Each(ctx, (s.Len()+batch-1)/batch, func() func(int) error {
+	return EachNumber(s.Limit(ctx), s.Len(), func() func(int) error {
 		load, visit := s.Loader(), newVisitor()
+		return func(i int) error { return visit(i, load(i)) }
+	})
+}
+
+// EachNumber is [Source.Each] for visitors that load the graphs 0 to n-1 themselves.
+func EachNumber(ctx context.Context, n int, newVisitor func() func(i int) error) error {
+	batch := max(1, min(64, n/(16*run.Workers(ctx))))
+	return run.Each(ctx, (n+batch-1)/batch, func() func(int) error {
+		visit := newVisitor()
 		return func(task int) error {
-			for i := task * batch; i < min(s.Len(), (task+1)*batch) && ctx.Err() == nil; i++ {
-				if err := visit(i, load(i)); err != nil {
-					return fmt.Errorf("graph %d: %w", i, err)
+			for i := task * batch; i < min(n, (task+1)*batch) && ctx.Err() == nil; i++ {
+				if err := visit(i); err != nil {
+					return &Error{i, err}
 				}
 			}
 			return ctx.Err()

@@ -13,6 +13,8 @@ func BenchmarkMatrix(b *testing.B) {
 		{"WL", "ENZYMES", `{"name": "WeisfeilerLeman", "n_iter": 5}`},
 		{"WL", "NCI1", `{"name": "WeisfeilerLeman", "n_iter": 5}`},
 		{"WL", "REDDIT-BINARY", `{"name": "WeisfeilerLeman", "n_iter": 5}`},
+		{"Tanimoto", "NCI1", `{"name": "Tanimoto", "base": {"name": "WeisfeilerLeman", "n_iter": 5}}`},
+		{"Sum", "NCI1", `{"name": "Sum", "kernels": [{"name": "WeisfeilerLeman", "n_iter": 1}, {"name": "WeisfeilerLeman"}, {"name": "WeisfeilerLeman", "n_iter": 5}]}`},
 		{"2LWL", "NCI1", "HigherOrderWL"},
 		{"2LWL", "PROTEINS", "HigherOrderWL"},
 		{"3LWL", "MUTAG", `{"name": "HigherOrderWL", "k": 3}`},
@@ -27,9 +29,11 @@ func BenchmarkMatrix(b *testing.B) {
 			k, err := kernel.Parse(c.description)
 			graphtest.Check(b, err)
 			ctx, out := run.WithWorkers(b.Context(), 1), make([]float64, graphs.Len()*graphs.Len())
+			f, err := k.Fit(ctx, graphs)
+			graphtest.Check(b, err)
 			b.ReportAllocs()
 			for b.Loop() {
-				graphtest.Check(b, k.MatricesInto(ctx, graphs, nil, out))
+				graphtest.Check(b, f.MatrixInto(ctx, graphs, out))
 			}
 		})
 	}

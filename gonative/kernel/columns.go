@@ -2,12 +2,13 @@ package kernel
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
 
 	"lemango/gonative/color"
-	"lemango/gonative/feature"
 	"lemango/gonative/graph"
 	"lemango/gonative/run"
 )
@@ -52,9 +53,16 @@ func (c Columns) Find(key uint64) int {
 	return -1
 }
 
+func (c Columns) check() error {
+	if c.Hashed < 0 || c.Len() > math.MaxInt32 {
+		return fmt.Errorf("n_features must be between 1 and %d, not %d", math.MaxInt32, c.Hashed)
+	}
+	return nil
+}
+
 // Vocabulary returns the colours of the graphs' features, in increasing order.
-func (k *Kernel) Vocabulary(ctx context.Context, graphs *graph.Collection) ([]uint64, error) {
-	j, err := k.planFeatures(ctx, graphs, Columns{})
+func (f *Fitted) Vocabulary(ctx context.Context, graphs *graph.Collection) ([]uint64, error) {
+	vs, err := f.vectors(ctx, graphs, Columns{})
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +71,16 @@ func (k *Kernel) Vocabulary(ctx context.Context, graphs *graph.Collection) ([]ui
 		tables []*color.Table
 	)
 	room := featureLedger(ctx)
-	err = j.each("counting", func() func(int, *graph.Graph) error {
-		table, count, ids := &color.Table{}, k.Map.Counter(), []int32(nil)
-		t := feature.Tally{Emit: func(c *color.Counts) error {
-			before := table.Len()
-			table.Number(c.Keys, run.Resize(&ids, len(c.Keys)))
-			return room.Add(24 * (table.Len() - before))
-		}}
+	err = vs.each(ctx, "counting", func() func(int, vector) error {
+		table, ids := &color.Table{}, []int32(nil)
 		mu.Lock()
 		defer mu.Unlock()
 		tables = append(tables, table)
-		return func(_ int, g *graph.Graph) error { return t.Count(j.ctx, count, g) }
+		return func(_ int, v vector) error {
+			keys, before := v.entries().keys, table.Len()
+			table.Number(keys, run.Resize(&ids, len(keys)))
+			return room.Add(24 * (table.Len() - before))
+		}
 	})
 	if err != nil {
 		return nil, err

@@ -1,29 +1,58 @@
 package kernel
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
+	"slices"
 	"strings"
 
 	"lemango/gonative/feature"
 	"lemango/gonative/graph"
+	"lemango/gonative/pairwise"
+	"lemango/internal/document"
 )
+
+// operators holds the kernels of this package by name, with their defaults.
+var operators = map[string]func() *Kernel{}
+
+// Names lists the kernels that [Parse] knows.
+func Names() []string {
+	names := slices.Concat(feature.Maps.Names(), feature.Embeddings.Names(), pairwise.Methods.Names(), slices.Collect(maps.Keys(operators)))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// named returns a kernel with its default parameters.
+func named(name string) (*Kernel, error) {
+	if withDefaults, ok := operators[name]; ok {
+		return withDefaults(), nil
+	}
+	if method, ok := pairwise.Methods.New(name); ok {
+		return Pairwise(method), nil
+	}
+	if embedding, ok := feature.Embeddings.New(name); ok {
+		return Embed(embedding), nil
+	}
+	if m, ok := feature.Maps.New(name); ok {
+		return New(m), nil
+	}
+	return nil, fmt.Errorf("there is no kernel %q; choose from %v", name, Names())
+}
 
 // Parse reads a kernel from its description: a JSON object with the name and
 // parameters of the Python class, where all but the name may be left out.
 //
 //	{"name": "HashGraphKernel", "n_hashes": 10, "base": {"name": "ShortestPath"}}
+//	{"name": "Sum", "kernels": [{"name": "Tanimoto"}, {"name": "Descriptors"}], "weights": [1, 0.1]}
 //
-// A name alone, without quotes, will also do. A fitted kernel's description
-// holds what it learnt, under keys that start with "fitted".
+// A name alone, without quotes, will also do.
 func Parse(description string) (*Kernel, error) {
-	if description = strings.TrimSpace(description); !strings.HasPrefix(description, "{") {
-		m, err := feature.New(description)
-		return New(m), err
+	description = strings.TrimSpace(description)
+	if !strings.HasPrefix(description, "{") {
+		return named(description)
 	}
 	k := &Kernel{}
 	if err := json.Unmarshal([]byte(description), k); err != nil {
@@ -32,112 +61,28 @@ func Parse(description string) (*Kernel, error) {
 	return k, nil
 }
 
+// maxDepth bounds the nesting of a description.
+const maxDepth = 32
+
+// learnt starts the keys under which a description holds what was learnt.
+const learnt = "fitted_"
+
 type object map[string]json.RawMessage
 
-// take decodes and removes a key, if it is there and not null.
+// take decodes and removes a key, if it is there.
 func (o object) take(key string, into any) error {
 	text, ok := o[key]
 	delete(o, key)
 	if !ok {
 		return nil
 	}
-	return explain(json.Unmarshal(text, into), key)
-}
-
-// explain rewords a value of the wrong type for people who do not see Go's types.
-func explain(err error, key string) error {
-	var mismatch *json.UnmarshalTypeError
-	if !errors.As(err, &mismatch) {
-		return err
+	if string(text) == "null" {
+		return fmt.Errorf("%s needs a value", key)
 	}
-	if key == "" {
-		key = mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+	if err := document.Unmarshal(text, nil, into); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
 	}
-	want := map[reflect.Kind]string{
-		reflect.Bool: "true or false", reflect.Int: "an integer", reflect.Uint64: "an integer that is not negative",
-		reflect.Float64: "a number", reflect.String: "a string", reflect.Slice: "a list",
-	}[mismatch.Type.Kind()]
-	if want == "" {
-		want = "an object"
-	}
-	return fmt.Errorf("%s must be %s, not %s", key, want, mismatch.Value)
-}
-
-// Decode fills the struct at into from a JSON object of parameters. It names an
-// unknown parameter, and one of the wrong type.
-func Decode(text []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := explain(decoder.Decode(into), "")
-	if err != nil {
-		if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-			return fmt.Errorf("there is no parameter %s", name)
-		}
-	}
-	return err
-}
-
-// UnmarshalJSON reads a description; see [Parse].
-func (k *Kernel) UnmarshalJSON(text []byte) (err error) {
-	*k = Kernel{}
-	if k.Map, err = k.parseMap(text, 0); err != nil {
-		return err
-	}
-	return feature.Check(k.Map)
-}
-
-// parseMap reads one level. Only the outermost one's normalize counts.
-func (k *Kernel) parseMap(text []byte, depth int) (feature.Map, error) {
-	var (
-		o    object
-		name string
-		base json.RawMessage
-	)
-	if err := json.Unmarshal(text, &o); err != nil || depth > 8 {
-		return nil, errors.New(`a kernel's description must be a JSON object such as {"name": "WeisfeilerLeman"}`)
-	}
-	normalize, edges := true, !k.Labeling.IgnoreEdges
-	for key, value := range o {
-		if string(value) == "null" && (key == "normalize" || key == "edge_labels") {
-			return nil, fmt.Errorf("%s must be true or false, not null", key)
-		}
-	}
-	err := errors.Join(o.take("name", &name), o.take("base", &base), o.take("normalize", &normalize),
-		o.take("node_labels", &k.Labeling.Nodes), o.take("edge_labels", &edges), o.take("fitted", &k.Needs))
-	if err != nil {
-		return nil, err
-	}
-	if k.Labeling.IgnoreEdges = !edges; depth == 0 {
-		k.Normalize = normalize
-	}
-	m, err := feature.New(name)
-	if err != nil {
-		return nil, err
-	}
-	rest, _ := json.Marshal(o) // it was valid JSON a moment ago
-	if err := errors.Join(Decode(rest, m), checkNulls(o, m)); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(base) == 0 || string(base) == "null" {
-		return m, nil
-	}
-	framework, ok := m.(feature.Framework)
-	if !ok {
-		return nil, fmt.Errorf("%s takes no base", name)
-	}
-	*framework.Inner(), err = k.parseMap(base, depth+1)
-	return m, err
-}
-
-// checkNulls reports a null that decoding passed over in favour of the default.
-func checkNulls(given object, m feature.Map) error {
-	taken, err := objectOf(m)
-	for key, value := range given {
-		if kept, ok := taken[key]; ok && string(value) == "null" && string(kept) != "null" {
-			return fmt.Errorf("%s needs a value, such as %s", key, kept)
-		}
-	}
-	return err
+	return nil
 }
 
 func objectOf(v any) (o object, err error) {
@@ -148,31 +93,183 @@ func objectOf(v any) (o object, err error) {
 	return o, err
 }
 
-// MarshalJSON writes the description that [Parse] reads.
-func (k *Kernel) MarshalJSON() ([]byte, error) {
-	options, err := objectOf(struct {
-		Normalize  bool               `json:"normalize"`
-		NodeLabels graph.NodeLabeling `json:"node_labels"`
-		EdgeLabels bool               `json:"edge_labels"`
-		Needs      *graph.Needs       `json:"fitted,omitempty"`
-	}{k.Normalize, k.Labeling.Nodes, !k.Labeling.IgnoreEdges, k.Needs})
-	if err != nil {
-		return nil, err
+var errNoDescription = errors.New(`a kernel's description must be a JSON object such as {"name": "WeisfeilerLeman"}`)
+
+// UnmarshalJSON reads a description; see [Parse].
+func (k *Kernel) UnmarshalJSON(text []byte) error {
+	var o object
+	if json.Unmarshal(text, &o) != nil {
+		return errNoDescription
 	}
-	return describe(k.Map, options)
+	if _, fitted := o["fitted"]; fitted {
+		return errors.New("this describes a fitted kernel; unmarshal it into a kernel.Fitted")
+	}
+	parsed, err := parse(o, graph.Labeling{}, 0)
+	if err == nil {
+		*k = *parsed
+	}
+	return err
 }
 
-func describe(m feature.Map, options object) ([]byte, error) {
-	o, err := objectOf(m)
+// UnmarshalJSON reads what [Fitted.MarshalJSON] writes.
+func (f *Fitted) UnmarshalJSON(text []byte) error {
+	var (
+		o      object
+		labels graph.Needs
+	)
+	if json.Unmarshal(text, &o) != nil || o["fitted"] == nil {
+		return errors.New("this does not describe a fitted kernel")
+	}
+	if err := o.take("fitted", &labels); err != nil {
+		return err
+	}
+	k, err := parse(o, graph.Labeling{}, 0)
+	if err != nil {
+		return err
+	}
+	fitted, err := k.assemble(labels, func(*Kernel, []node) error { return nil })
+	if err == nil {
+		*f = *fitted
+	}
+	return err
+}
+
+// parse reads one node. A labelling applies to all leaves below it that set none of their own.
+func parse(o object, labeling graph.Labeling, depth int) (*Kernel, error) {
+	if depth > maxDepth {
+		return nil, fmt.Errorf("kernels may be nested %d deep", maxDepth)
+	}
+	var name string
+	if o.take("name", &name) != nil || name == "" {
+		return nil, errNoDescription
+	}
+	k, err := named(name)
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(o, options)
-	o["name"] = json.RawMessage(graph.String(feature.Name(m)).String())
-	if base := feature.BaseOf(m); base != nil {
-		if o["base"], err = describe(base, nil); err != nil {
+	edges := !labeling.IgnoreEdges
+	err = errors.Join(o.take("normalize", &k.normalize), o.take("node_labels", &labeling.Nodes), o.take("edge_labels", &edges))
+	if err != nil {
+		return nil, err
+	}
+	labeling.IgnoreEdges = !edges
+	k = k.Labeled(labeling)
+	parts, err := o.takeParts(k.form)
+	if err != nil {
+		return nil, err
+	}
+	if parts != nil {
+		k.parts = make([]*Kernel, len(parts))
+	}
+	for i, part := range parts {
+		if k.parts[i], err = parse(part, labeling, depth+1); err != nil {
 			return nil, err
 		}
 	}
+	if err := o.fill(k.operator.parameters()); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return k, k.check()
+}
+
+// takeParts returns the descriptions of the parts, or nil to keep the default ones.
+func (o object) takeParts(f form) (parts []object, err error) {
+	key := map[form]string{overBase: "base", overList: "kernels"}[f]
+	switch {
+	case key == "" || o[key] == nil:
+	case string(o[key]) == "null":
+		delete(o, key)
+	case f == overBase:
+		parts = make([]object, 1)
+		err = o.take(key, &parts[0])
+	default:
+		parts = []object{}
+		err = o.take(key, &parts)
+	}
+	return parts, err
+}
+
+// fill sets parameters, and reports a null that decoding passes over in favour of the default.
+func (o object) fill(parameters any) error {
+	text, _ := json.Marshal(o) // it was valid JSON a moment ago
+	if err := document.Unmarshal(text, nil, parameters); err != nil {
+		return err
+	}
+	taken, err := objectOf(parameters)
+	for key, value := range o {
+		if kept, ok := taken[key]; ok && string(value) == "null" && string(kept) != "null" {
+			return fmt.Errorf("%s needs a value, such as %s", key, kept)
+		}
+	}
+	return err
+}
+
+// check reports what is wrong with the node itself.
+func (k *Kernel) check() error {
+	if k == nil || k.operator == nil {
+		return errors.New("a kernel is nil, or has no method")
+	}
+	if k.form >= overBase && len(k.parts) == 0 {
+		return fmt.Errorf("%s needs one or more kernels", k.name)
+	}
+	return k.operator.Check()
+}
+
+func (k *Kernel) describe() (map[string]any, error) {
+	if err := k.check(); err != nil {
+		return nil, err
+	}
+	parameters, err := objectOf(k.operator.parameters())
+	o := map[string]any{"name": k.name, "normalize": k.normalize}
+	for key, value := range parameters {
+		o[key] = value
+	}
+	parts := make([]any, len(k.parts))
+	for i, part := range k.parts {
+		var partErr error
+		parts[i], partErr = part.describe()
+		err = cmp.Or(err, partErr)
+	}
+	switch k.form {
+	case labelled:
+		o["node_labels"], o["edge_labels"] = k.labeling.Nodes, !k.labeling.IgnoreEdges
+	case overBase:
+		o["base"] = parts[0]
+	case overList:
+		o["kernels"] = parts
+	}
+	return o, err
+}
+
+// MarshalJSON writes the description that [Parse] reads.
+func (k *Kernel) MarshalJSON() ([]byte, error) {
+	o, err := k.describe()
+	if err != nil {
+		return nil, err
+	}
 	return json.Marshal(o)
+}
+
+// MarshalJSON writes the kernel's description, with what it has learnt under keys that start with "fitted".
+func (f *Fitted) MarshalJSON() ([]byte, error) {
+	o, err := f.description.describe()
+	if err != nil {
+		return nil, err
+	}
+	o["fitted"] = f.needs
+	return json.Marshal(o)
+}
+
+// Learns reports whether the fit took anything from the graphs' values. If not,
+// a fit on any other graphs gives the same kernel.
+func (f *Fitted) Learns() bool { return f.description.learns() }
+
+func (k *Kernel) learns() bool {
+	parameters, err := objectOf(k.operator.parameters())
+	for key := range parameters {
+		if strings.HasPrefix(key, learnt) {
+			return true
+		}
+	}
+	return err != nil || slices.ContainsFunc(k.parts, (*Kernel).learns)
 }

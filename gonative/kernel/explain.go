@@ -8,129 +8,194 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"lemango/gonative/color"
-	"lemango/gonative/feature"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/gram"
 	"lemango/gonative/run"
 )
 
-// Shares splits linear functions of the features among the vertices. The
-// functions' weights hold a row of outputs numbers for each column, and the
-// result holds such a row for each vertex, graph after graph.
+// Explainer splits functions f(G) = Σ_j c_j·k(G, H_j) among the vertices of G.
 //
-// A feature's term, weight times value, is split equally among its occurrences,
-// and each occurrence's part equally among the vertices that form it. A graph's
-// shares therefore add up to the functions' values.
-func (k *Kernel) Shares(ctx context.Context, graphs *graph.Collection, columns Columns, weights []float64, outputs int) ([]float64, error) {
-	j, err := k.planFeatures(ctx, graphs, columns)
+// The shares add up to f(G) less its base value, which is f of a graph without
+// features. A feature's term is split as in [Fitted.VertexFeatures]. A kernel that
+// is made of others passes its change on to them, by the slopes of its rule,
+// and gives what is left, as well as what descriptors cause, to all vertices alike.
+type Explainer struct {
+	plan    *plan
+	root    explainer
+	support int
+}
+
+// explainer is a node's share of an [Explainer]. Its rows have an entry for each
+// support graph H_j, and a last one for the kernel of the graph with itself.
+type explainer interface {
+	// empty returns the row of a graph without features.
+	empty() []float64
+	// open returns a source of splitters for the graphs, and how many fit side by side.
+	open(ctx context.Context, graphs *graph.Collection) (func() splitter, int, error)
+}
+
+// splitter explains one graph after another, for one goroutine.
+type splitter interface {
+	// row moves to graph i and returns its row.
+	row(ctx context.Context, i int) ([]float64, error)
+	// split adds the parts of Σ_j c_j·(row_j − empty_j) to shares, for each column of c.
+	split(ctx context.Context, c, shares graph.Attributes) error
+}
+
+// Explainer prepares to explain functions over these support graphs. It may be used concurrently.
+func (f *Fitted) Explainer(ctx context.Context, support *graph.Collection) (*Explainer, error) {
+	p, err := newPlan(f)
 	if err != nil {
 		return nil, err
 	}
-	if outputs < 1 || len(weights) != columns.Len()*outputs {
-		return nil, fmt.Errorf("there are %d weights, not %d rows of %d", len(weights), columns.Len(), outputs)
-	}
-	size := float64(j.NodeStart[j.Len()]) * float64(outputs)
-	if err := run.Reserve(ctx, 16*size, "a share per vertex", "explain fewer graphs at a time"); err != nil {
+	if err := p.checkNeeds(support); err != nil {
 		return nil, err
 	}
-	shares := make([]float64, int(size))
-	return shares, j.each("explaining", func() func(int, *graph.Graph) error {
-		v := k.newVector(ctx)
-		var (
-			table  color.Table
-			counts []float64
-		)
-		counter := feature.Tally{Emit: func(c *color.Counts) error {
-			counts = append(counts, c.Values...)
-			return nil
-		}}
-		return func(i int, g *graph.Graph) error {
-			counts = counts[:0]
-			if err := v.set(j.ctx, g); err != nil {
+	root, err := f.root.explainer(ctx, support)
+	if err != nil {
+		return nil, err
+	}
+	return &Explainer{p, root, support.Len()}, nil
+}
+
+// Shares takes a row of coefficients for each support graph, with a column per
+// function. It returns such a row for each vertex, graph after graph, and the base values.
+func (e *Explainer) Shares(ctx context.Context, graphs *graph.Collection, coefficients graph.Attributes) (shares graph.Attributes, base []float64, err error) {
+	outputs := coefficients.Dim
+	if outputs < 1 || len(coefficients.Data) != e.support*outputs {
+		return shares, nil, fmt.Errorf("there are %d coefficients, not %d rows of %d", len(coefficients.Data), e.support, outputs)
+	}
+	if err := e.plan.checkNeeds(graphs); err != nil {
+		return shares, nil, err
+	}
+	newSplitter, workers, err := e.root.open(ctx, graphs)
+	if err != nil {
+		return shares, nil, err
+	}
+	if shares, err = newShares(ctx, graphs, outputs); err != nil {
+		return shares, nil, err
+	}
+	c := graph.Attributes{Dim: outputs, Data: make([]float64, (e.support+1)*outputs)}
+	copy(c.Data, coefficients.Data)
+	base = make([]float64, outputs)
+	for j, k := range e.root.empty() {
+		floats.AddScaled(base, k, c.Row(j))
+	}
+	stage := run.Begin(ctx, "explaining", float64(graphs.Len()))
+	return shares, base, graph.EachNumber(run.WithWorkers(ctx, workers), graphs.Len(), func() func(int) error {
+		s := newSplitter()
+		return func(i int) error {
+			defer stage.Add(1)
+			if _, err := s.row(ctx, i); err != nil {
 				return err
 			}
-			if err := counter.Count(j.ctx, v.count, g); err != nil {
-				return err
-			}
-			table.Distinct(v.keys)
-			own, terms := shares[int(j.NodeStart[i])*outputs:], make([][]float64, len(v.keys)) // per unit of count
-			tracer := feature.Tally{Trace: func(keys []uint64, count float64, at []int32, _ int) {
-				term := &terms[table.Find(keys[0])]
-				if *term == nil {
-					*term = make([]float64, outputs)
-					for _, key := range keys {
-						if column, id := columns.Find(key), table.Find(key); column >= 0 {
-							floats.AddScaled(*term, v.values[id]/counts[id], weights[column*outputs:][:outputs])
-						}
-					}
-				}
-				for _, vertex := range at {
-					floats.AddScaled(own[int(vertex)*outputs:][:outputs], count/float64(len(at)), *term)
-				}
-			}}
-			return tracer.Count(j.ctx, v.count, g)
+			return s.split(ctx, c, sharesOf(shares, graphs, i))
 		}
 	})
 }
 
-// Occurrence is a place where a feature is counted.
-type Occurrence struct {
-	Graph int     `json:"graph"`
-	Roots []int32 `json:"roots"` // the vertices that form the feature
-	Round int     `json:"round"` // the rounds of refinement behind it
-	// Vertices lists, in increasing order, those within Round edges of the roots.
-	Vertices []int32 `json:"vertices"`
+// featureExplainer is the explainer of a leaf: the support graphs' features as inverted lists.
+type featureExplainer struct {
+	leaf    node
+	join    gram.Join
+	support int
+
+	table  color.Table
+	start  []int // by number in the table
+	graphs []int32
+	values []float64
 }
 
-// Locate returns the first occurrence of a column's feature in the graphs, or nil.
-func (k *Kernel) Locate(ctx context.Context, graphs *graph.Collection, columns Columns, column int) (found *Occurrence, err error) {
-	j, err := k.planFeatures(ctx, graphs, columns)
+func newFeatureExplainer(ctx context.Context, leaf node, join gram.Join, support *graph.Collection) (explainer, error) {
+	vs, err := leaf.vectors(ctx, support)
 	if err != nil {
 		return nil, err
 	}
-	load, count := j.Loader(), k.Map.Counter()
-	tracer := feature.Tally{Trace: func(keys []uint64, _ float64, at []int32, round int) {
-		if found == nil && slices.ContainsFunc(keys, func(key uint64) bool { return columns.Find(key) == column }) {
-			found = &Occurrence{Roots: slices.Clone(at), Round: round}
-		}
-	}}
-	for i := 0; i < j.Len() && err == nil; i++ {
-		g := load(i)
-		if err = tracer.Count(ctx, count, g); found == nil {
-			continue
-		}
-		found.Graph, found.Vertices = i, slices.Clone(found.Roots)
-		for round := 0; round <= found.Round; round++ {
-			slices.Sort(found.Vertices)
-			found.Vertices = slices.Compact(found.Vertices)
-			for _, v := range found.Vertices {
-				if round < found.Round {
-					found.Vertices = append(found.Vertices, g.Neighbors(int(v))...)
-				}
-			}
-		}
-		break
-	}
-	return found, err
-}
-
-// Levels returns, for a filtration kernel, the first level on which each edge of
-// the collection is present.
-func (k *Kernel) Levels(ctx context.Context, graphs *graph.Collection) ([]int32, error) {
-	filtration, ok := k.Map.(*feature.Filtration)
-	if !ok {
-		return nil, fmt.Errorf("%s has no levels", feature.Name(k.Map))
-	}
-	j, err := k.plan(ctx, graphs)
-	if err != nil {
-		return nil, err
-	}
-	levels := make([]int32, len(graphs.From))
-	return levels, j.each("weighing", func() func(int, *graph.Graph) error {
-		leveler := filtration.Leveler()
-		return func(i int, g *graph.Graph) error {
-			own, err := leveler(j.ctx, g)
-			copy(levels[graphs.EdgeStart[i]:], own)
-			return err
+	rows := make([]entries, support.Len())
+	room := run.NewLedger(ctx, 3, "listing the support graphs' features", "explain a model with a smaller kernel")
+	err = vs.each(ctx, "counting", func() func(int, vector) error {
+		return func(i int, v vector) error {
+			rows[i] = entries{slices.Clone(v.entries().keys), slices.Clone(v.entries().values)}
+			return room.Add(16 * len(rows[i].keys))
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
+	e, ids := &featureExplainer{leaf: leaf, join: join, support: len(rows)}, make([][]int32, len(rows))
+	for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
+		ids[i] = make([]int32, len(rows[i].keys))
+		e.table.Number(rows[i].keys, ids[i])
+	}
+	e.start = make([]int, e.table.Len()+1)
+	for _, own := range ids {
+		for _, id := range own {
+			e.start[id+1]++
+		}
+	}
+	for id := range e.table.Len() {
+		e.start[id+1] += e.start[id]
+	}
+	next, total := slices.Clone(e.start), e.start[e.table.Len()]
+	e.graphs, e.values = make([]int32, total), make([]float64, total)
+	for i, own := range ids {
+		for entry, id := range own {
+			e.graphs[next[id]], e.values[next[id]] = int32(i), rows[i].values[entry]
+			next[id]++
+		}
+	}
+	return e, ctx.Err()
+}
+
+func (e *featureExplainer) empty() []float64 { return make([]float64, e.support+1) }
+
+func (e *featureExplainer) open(ctx context.Context, graphs *graph.Collection) (func() splitter, int, error) {
+	vs, err := e.leaf.vectors(ctx, graphs)
+	if err != nil {
+		return nil, 0, err
+	}
+	return func() splitter { return &featureSplitter{featureExplainer: e, vector: vs.newVector()} }, vs.workers, nil
+}
+
+type featureSplitter struct {
+	*featureExplainer
+	vector      vector
+	sums, terms []float64
+}
+
+// eachTerm visits what each entry adds to each place of the row.
+func (s *featureSplitter) eachTerm(visit func(entry, j int, term float64)) {
+	all := s.vector.entries()
+	for entry, x := range all.values {
+		visit(entry, s.support, s.join.Of(x, x))
+		if id := s.table.Find(all.keys[entry]); id >= 0 {
+			for p := s.start[id]; p < s.start[id+1]; p++ {
+				visit(entry, int(s.graphs[p]), s.join.Of(x, s.values[p]))
+			}
+		}
+	}
+}
+
+func (s *featureSplitter) row(ctx context.Context, i int) ([]float64, error) {
+	if err := s.vector.set(ctx, i); err != nil {
+		return nil, err
+	}
+	sums := run.Zeros(&s.sums, s.support+1)
+	s.eachTerm(func(_, j int, term float64) { sums[j] += term })
+	return sums, nil
+}
+
+func (s *featureSplitter) split(ctx context.Context, c, shares graph.Attributes) error {
+	size := len(s.vector.entries().keys) * c.Dim
+	if err := run.Reserve(ctx, 8*float64(size), "a term per feature", "explain a model with fewer classes"); err != nil {
+		return err
+	}
+	terms := graph.Attributes{Dim: c.Dim, Data: run.Zeros(&s.terms, size)}
+	s.eachTerm(func(entry, j int, term float64) {
+		own := terms.Row(entry)
+		for output, coefficient := range c.Row(j) {
+			own[output] += coefficient * term
+		}
+	})
+	return spread(ctx, s.vector, terms, shares)
 }

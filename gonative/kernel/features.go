@@ -1,13 +1,14 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
+	"maps"
+	"slices"
 
-	"lemango/gonative/color"
-	"lemango/gonative/feature"
+	"gonum.org/v1/gonum/floats"
+
 	"lemango/gonative/graph"
 	"lemango/gonative/run"
 )
@@ -20,93 +21,89 @@ type Sparse struct {
 	Values []float64
 }
 
-// planFeatures is plan for work that needs finite features.
-func (k *Kernel) planFeatures(ctx context.Context, graphs *graph.Collection, columns Columns) (*job, error) {
-	if columns.Hashed < 0 || columns.Len() > math.MaxInt32 {
-		return nil, fmt.Errorf("n_features must be between 1 and %d, not %d", math.MaxInt32, columns.Hashed)
-	}
-	j, err := k.plan(ctx, graphs)
+func (f *Fitted) vectors(ctx context.Context, graphs *graph.Collection, columns Columns) (*vectors, error) {
+	p, err := newPlan(f)
 	if err != nil {
 		return nil, err
 	}
-	if err := feature.Explicit(k.Map); err != nil {
-		return nil, fmt.Errorf("%w; use its kernel matrix, or Nystroem for dense features", err)
+	if err := cmp.Or(columns.check(), p.checkNeeds(graphs)); err != nil {
+		return nil, err
 	}
-	return j, nil
+	return f.root.vectors(ctx, graphs)
 }
 
 func featureLedger(ctx context.Context) run.Ledger {
 	return run.NewLedger(ctx, 2, "collecting the features", "set n_features, or take fewer graphs at a time")
 }
 
-// vector is one graph's features, scaled so that their products are the kernel.
-type vector struct {
-	kernel *Kernel
-	count  feature.Counter
-	tally  feature.Tally
-
-	keys   []uint64
-	values []float64
-}
-
-func (k *Kernel) newVector(ctx context.Context) *vector {
-	v := &vector{kernel: k, count: k.Map.Counter()}
-	v.tally.Emit = func(c *color.Counts) error {
-		first := len(v.values)
-		v.keys, v.values = append(v.keys, c.Keys...), append(v.values, c.Values...)
-		for i, w := range c.Weights[:min(len(c.Weights), len(c.Keys))] {
-			v.values[first+i] *= math.Sqrt(float64(w))
-		}
-		return run.Reserve(ctx, 48*float64(len(v.keys)), "listing its features", "choose smaller parameters")
-	}
-	return v
-}
-
-func (v *vector) set(ctx context.Context, g *graph.Graph) error {
-	v.keys, v.values = v.keys[:0], v.values[:0]
-	if err := v.tally.Count(ctx, v.count, g); err != nil {
-		return err
-	}
-	var self float64
-	for _, x := range v.values {
-		self += x * x
-	}
-	if math.IsInf(self, 0) {
-		return errors.New("its counts overflow a float64; choose smaller parameters")
-	}
-	factor := math.Sqrt(v.tally.Scale)
-	if v.kernel.Normalize {
-		factor = 1 / math.Sqrt(self)
-	}
-	for i := range v.values {
-		v.values[i] *= factor
-	}
-	return nil
-}
-
 // Features returns a row of features per graph. With the vocabulary of some
 // graphs, the products of their rows with any rows are the kernel: a normalised
 // row's norm includes the colours that the vocabulary lacks. Hashed columns add
 // up the colours that share them.
-func (k *Kernel) Features(ctx context.Context, graphs *graph.Collection, columns Columns) (*Sparse, error) {
-	j, err := k.planFeatures(ctx, graphs, columns)
+func (f *Fitted) Features(ctx context.Context, graphs *graph.Collection, columns Columns) (*Sparse, error) {
+	vs, err := f.vectors(ctx, graphs, columns)
 	if err != nil {
 		return nil, err
 	}
-	rows, room := make([]sparseRow, j.Len()), featureLedger(ctx)
-	err = j.each("counting", func() func(int, *graph.Graph) error {
-		v, sorter := k.newVector(ctx), rowSorter{columns: columns}
-		return func(i int, g *graph.Graph) error {
-			if err := v.set(j.ctx, g); err != nil {
-				return err
-			}
-			rows[i] = sorter.row(v)
+	rows, room := make([]sparseRow, graphs.Len()), featureLedger(ctx)
+	err = vs.each(ctx, "counting", func() func(int, vector) error {
+		sorter := rowSorter{columns: columns}
+		return func(i int, v vector) error {
+			rows[i] = sorter.row(v.entries())
 			return room.Add(12 * len(rows[i].index))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	return stack(rows), nil
+}
+
+// VertexFeatures returns a row per vertex, graph after graph. A feature is split
+// equally among its occurrences, and each of those among the vertices that form
+// it, so a graph's rows add up to its row of [Fitted.Features].
+func (f *Fitted) VertexFeatures(ctx context.Context, graphs *graph.Collection, columns Columns) (*Sparse, error) {
+	vs, err := f.vectors(ctx, graphs, columns)
+	if err != nil {
+		return nil, err
+	}
+	rows, room := make([]sparseRow, graphs.NodeStart[graphs.Len()]), featureLedger(ctx)
+	err = vs.each(ctx, "counting", func() func(int, vector) error {
+		sorter := rowSorter{columns: columns}
+		return func(i int, v vector) error {
+			own, whole := rows[graphs.NodeStart[i]:graphs.NodeStart[i+1]], v.entries()
+			byVertex := make([]map[int]float64, len(own))
+			for vertex := range byVertex {
+				byVertex[vertex] = map[int]float64{}
+			}
+			var full error
+			err := v.trace(ctx, func(o origin) {
+				o.eachVertex(len(own), func(vertex int, fraction float64) {
+					before := len(byVertex[vertex])
+					for e := 0; e < len(o.entries) && full == nil; e++ {
+						byVertex[vertex][o.entries[e]] += fraction
+					}
+					full = cmp.Or(full, room.Add(24*(len(byVertex[vertex])-before)))
+				})
+			})
+			var part entries
+			for vertex, fractions := range byVertex {
+				part.reset()
+				for _, e := range slices.Sorted(maps.Keys(fractions)) {
+					part.keys, part.values = append(part.keys, whole.keys[e]), append(part.values, fractions[e]*whole.values[e])
+				}
+				own[vertex] = sorter.row(&part)
+			}
+			return cmp.Or(err, full)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return stack(rows), nil
+}
+
+func stack(rows []sparseRow) *Sparse {
 	s := &Sparse{Start: make([]int64, len(rows)+1)}
 	for i, row := range rows {
 		s.Start[i+1] = s.Start[i] + int64(len(row.index))
@@ -115,5 +112,50 @@ func (k *Kernel) Features(ctx context.Context, graphs *graph.Collection, columns
 	for _, row := range rows {
 		s.Index, s.Values = append(s.Index, row.index...), append(s.Values, row.values...)
 	}
-	return s, nil
+	return s
+}
+
+// newShares returns a row of outputs zeros for each vertex.
+func newShares(ctx context.Context, graphs *graph.Collection, outputs int) (graph.Attributes, error) {
+	size := float64(graphs.NodeStart[graphs.Len()]) * float64(outputs)
+	if err := run.Reserve(ctx, 16*size, "a share per vertex", "explain fewer graphs at a time"); err != nil {
+		return graph.Attributes{}, err
+	}
+	return graph.Attributes{Dim: outputs, Data: make([]float64, int(size))}, nil
+}
+
+// sharesOf returns the rows of the vertices of graph i.
+func sharesOf(shares graph.Attributes, graphs *graph.Collection, i int) graph.Attributes {
+	return graph.Attributes{Dim: shares.Dim, Data: shares.Data[int(graphs.NodeStart[i])*shares.Dim : int(graphs.NodeStart[i+1])*shares.Dim]}
+}
+
+// Shares splits linear functions of the features among the vertices, as
+// [Fitted.VertexFeatures] splits the features. The functions' weights hold a row
+// of outputs numbers for each column, and the result holds such a row for each
+// vertex, graph after graph.
+func (f *Fitted) Shares(ctx context.Context, graphs *graph.Collection, columns Columns, weights []float64, outputs int) ([]float64, error) {
+	vs, err := f.vectors(ctx, graphs, columns)
+	if err != nil {
+		return nil, err
+	}
+	if outputs < 1 || len(weights) != columns.Len()*outputs {
+		return nil, fmt.Errorf("there are %d weights, not %d rows of %d", len(weights), columns.Len(), outputs)
+	}
+	shares, err := newShares(ctx, graphs, outputs)
+	if err != nil {
+		return nil, err
+	}
+	return shares.Data, vs.each(ctx, "explaining", func() func(int, vector) error {
+		terms := graph.Attributes{Dim: outputs}
+		return func(i int, v vector) error {
+			all := v.entries()
+			run.Zeros(&terms.Data, len(all.keys)*outputs)
+			for e, key := range all.keys {
+				if column := columns.Find(key); column >= 0 {
+					floats.ScaleTo(terms.Row(e), all.values[e], weights[column*outputs:][:outputs])
+				}
+			}
+			return spread(ctx, v, terms, sharesOf(shares, graphs, i))
+		}
+	})
 }

@@ -1,123 +1,164 @@
 // Package kernel is the front door: it computes kernel matrices, sparse
-// features and explanations for any method of package feature.
+// features and explanations.
 //
-// Every function takes a context, which cancels it and carries the settings of
-// package run. A fitted [Kernel] is never modified, so goroutines may share it.
+// A [Kernel] is an expression. Its leaves are the methods of packages feature
+// and pairwise, and [Sum], [Product], [Tanimoto] and [RBF] combine them.
+// [Kernel.Fit] gives a [Fitted], which does the work. Nothing changes either,
+// so goroutines may share both.
+//
+// Every function takes a context, which cancels it and carries the settings of package run.
 package kernel
 
 import (
 	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"lemango/gonative/feature"
 	"lemango/gonative/graph"
-	"lemango/gonative/run"
 )
 
-// Kernel is a method with the options that all methods share.
+// Kernel describes a kernel: an operator with its parameters, over some parts.
 type Kernel struct {
-	Map feature.Map
-	// Normalize gives cosines, and zeros for a graph without features.
-	Normalize bool
-	// Labeling applies to the whole graph, before any framework changes it.
-	Labeling graph.Labeling
-	// Needs is what new graphs must have. It is nil until Fit.
-	Needs *graph.Needs
+	name      string
+	operator  operator
+	parts     []*Kernel
+	form      form
+	normalize bool
+	labeling  graph.Labeling
 }
 
-// New returns the normalised kernel of m on the graphs' own labels.
-func New(m feature.Map) *Kernel { return &Kernel{Map: m, Normalize: true} }
+// form is what a kind of kernel has beside its own parameters.
+type form int
 
-// Fit learns what the method learns from data, such as means and thresholds,
-// and forgets any earlier fit. The other methods call it on their graphs if it
-// has not been called yet.
-func (k *Kernel) Fit(ctx context.Context, graphs *graph.Collection) error {
-	k.Needs = nil
-	return k.Check(ctx, graphs)
+const (
+	labelled form = iota // a labelling, and no parts
+	bare                 // neither
+	overBase             // one part
+	overList             // one or more parts
+)
+
+// operator is the part of a [Kernel] that differs by kind.
+type operator interface {
+	// parameters returns the address of a struct with the parameters and all
+	// that was learnt. It may be a feature.Needer.
+	parameters() any
+	// Check reports a parameter that is out of range.
+	Check() error
+	// learn is called on a copy, with the parts already fitted.
+	learn(ctx context.Context, k *Kernel, parts []node, graphs *graph.Collection) error
+	// build returns what computes the kernel, with its normalisation.
+	build(k *Kernel, parts []node) (node, error)
 }
 
-// Check reports graphs that are invalid, lack what the kernel needs, or cannot fit in memory.
-func (k *Kernel) Check(ctx context.Context, graphs *graph.Collection) error {
-	_, err := k.plan(ctx, graphs)
-	return err
+// Normalized returns a copy that gives cosines, and zeros for a graph without features, or one that does not.
+func (k *Kernel) Normalized(normalize bool) *Kernel {
+	changed := *k
+	changed.normalize = normalize
+	return &changed
 }
 
-// job is a collection that has been checked against a kernel and the memory at hand.
-type job struct {
-	*graph.Source
-	ctx  context.Context // with as many threads as fit
-	work []float64
-}
-
-func (k *Kernel) plan(ctx context.Context, graphs *graph.Collection) (*job, error) {
-	if err := feature.Check(k.Map); err != nil {
-		return nil, err
+// Labeled returns a copy in which all leaves see these labels. A labelling
+// applies to the whole graph, before any framework changes it.
+func (k *Kernel) Labeled(l graph.Labeling) *Kernel {
+	changed := *k
+	changed.labeling, changed.parts = l, slices.Clone(k.parts)
+	for i, part := range k.parts {
+		changed.parts[i] = part.Labeled(l)
 	}
-	src, err := graph.NewSource(ctx, graphs, k.Labeling)
+	return &changed
+}
+
+// Fitted is a kernel with all that it has learnt, such as means and thresholds.
+// It keeps nothing else of the graphs.
+type Fitted struct {
+	description *Kernel
+	root        node
+	needs       graph.Needs
+}
+
+// Fit returns the kernel as fitted on the graphs.
+func (k *Kernel) Fit(ctx context.Context, graphs *graph.Collection) (*Fitted, error) {
+	src, err := graph.NewSource(ctx, graphs, graph.Labeling{})
 	if err != nil {
 		return nil, err
 	}
-	needs := k.Needs
-	if needs == nil {
-		offers := src.Offers()
-		needs = &graph.Needs{NodeLabels: offers.NodeLabels, EdgeLabels: offers.EdgeLabels}
-		if err := feature.Fit(ctx, k.Map, src, needs); err != nil {
+	labels := src.Offers()
+	return k.assemble(labels, func(k *Kernel, parts []node) error { return k.operator.learn(ctx, k, parts, graphs) })
+}
+
+// assemble copies the expression from the leaves up, and lets learn amend each copy.
+// The kernel needs those of the given labels that it uses.
+func (k *Kernel) assemble(labels graph.Needs, learn func(own *Kernel, parts []node) error) (*Fitted, error) {
+	if err := k.check(); err != nil {
+		return nil, err
+	}
+	own := *k
+	own.operator, own.parts = deepCopy(k.operator), nil
+	f := &Fitted{description: &own}
+	var nodes []node
+	for _, part := range k.parts {
+		fitted, err := part.assemble(labels, learn)
+		if err != nil {
 			return nil, err
 		}
+		own.parts, nodes = append(own.parts, fitted.description), append(nodes, fitted.root)
+		f.needs = f.needs.Union(fitted.needs)
 	}
-	if err := needs.Check(graphs); err != nil {
+	if err := learn(&own, nodes); err != nil {
 		return nil, err
 	}
-	j := &job{src, ctx, make([]float64, src.Len())}
-	if err := j.estimate(k.Map); err != nil {
+	var needs graph.Needs
+	if k.form == labelled {
+		needs.NodeLabels = labels.NodeLabels && k.labeling.Nodes.FromGraphs()
+		needs.EdgeLabels = labels.EdgeLabels && !k.labeling.IgnoreEdges
+	}
+	if needer, ok := own.operator.parameters().(feature.Needer); ok {
+		needer.Need(&needs)
+	}
+	var err error
+	f.needs = f.needs.Union(needs)
+	f.root, err = own.operator.build(&own, nodes)
+	return f, err
+}
+
+// Check reports graphs that are invalid, lack what the kernel needs, or cannot fit in memory.
+func (f *Fitted) Check(ctx context.Context, graphs *graph.Collection) error {
+	p, err := newPlan(f)
+	if err != nil {
+		return err
+	}
+	return p.check(ctx, graphs)
+}
+
+// Matrix returns the kernel of each graph with each, as fitted on these same
+// graphs. To compare other graphs under that fit, call [Kernel.Fit].
+func (k *Kernel) Matrix(ctx context.Context, graphs *graph.Collection) (*mat.Dense, error) {
+	f, err := k.Fit(ctx, graphs)
+	if err != nil {
 		return nil, err
 	}
-	if k.Needs == nil {
-		k.Needs = needs
-	}
-	return j, nil
+	return f.Matrix(ctx, graphs)
 }
 
-// estimate finds the work per graph, and refuses what cannot fit.
-func (j *job) estimate(m feature.Map) error {
-	innermost := m
-	for feature.BaseOf(innermost) != nil {
-		innermost = feature.BaseOf(innermost)
+// Index fits the kernel on the graphs, and returns their [Fitted.Index].
+func (k *Kernel) Index(ctx context.Context, graphs *graph.Collection) (*Index, error) {
+	f, err := k.Fit(ctx, graphs)
+	if err != nil {
+		return nil, err
 	}
-	if _, costly := innermost.(feature.Coster); !costly {
-		for i := range j.work {
-			n, edges := j.Size(i)
-			j.work[i] = float64(1 + n + edges)
-		}
-		return nil
-	}
-	bytes, advice := make([]float64, j.Len()), ""
-	err := j.Each(j.ctx, func() func(int, *graph.Graph) error {
-		return func(i int, g *graph.Graph) error {
-			cost, err := feature.CostOf(m, g)
-			if j.work[i], bytes[i] = 1+cost.Work, cost.Bytes; i == 0 {
-				advice = cost.Advice
-			}
-			return err
-		}
-	})
-	if err == nil {
-		j.ctx, err = run.Admit(j.ctx, bytes, advice)
-	}
-	return err
+	return f.Index(ctx, graphs)
 }
 
-// each visits the graphs as one stage of the progress report.
-func (j *job) each(name string, newVisitor func() func(i int, g *graph.Graph) error) error {
-	var total float64
-	for _, w := range j.work {
-		total += w
+// Vocabulary fits the kernel on the graphs, and returns their [Fitted.Vocabulary].
+func (k *Kernel) Vocabulary(ctx context.Context, graphs *graph.Collection) ([]uint64, error) {
+	f, err := k.Fit(ctx, graphs)
+	if err != nil {
+		return nil, err
 	}
-	stage := run.Begin(j.ctx, name, total)
-	return j.Each(j.ctx, func() func(int, *graph.Graph) error {
-		visit := newVisitor()
-		return func(i int, g *graph.Graph) error {
-			defer stage.Add(j.work[i])
-			return visit(i, g)
-		}
-	})
+	return f.Vocabulary(ctx, graphs)
 }
+
+// Parameters returns a copy of the outermost method with what it has learnt, such as a *feature.Filtration.
+func (f *Fitted) Parameters() any { return deepCopy(f.description.operator).parameters() }

@@ -26,7 +26,7 @@ func ExampleKernel_Matrix() {
 	triangle := graph.Input{Nodes: 3, Edges: [][2]int{{0, 1}, {1, 2}, {2, 0}}}
 	graphs, _ := graph.Pack(path, triangle)
 
-	k := kernel.Kernel{Map: &feature.WeisfeilerLeman{Rounds: 1}}
+	k := kernel.New(&feature.WeisfeilerLeman{Rounds: 1}).Normalized(false)
 	matrix, _ := k.Matrix(context.Background(), graphs)
 	fmt.Println(mat.Formatted(matrix))
 	// Output:
@@ -56,28 +56,43 @@ func attributed(t graphtest.Failer, count int) *graph.Collection {
 		for range g.Edges {
 			g.EdgeLabels = append(g.EdgeLabels, graph.Int(random.Int64N(2)))
 		}
+		g.Descriptors = []float64{float64(i % 5), float64(g.Nodes)}
 		graphs[i] = g
 	}
 	return graphtest.Pack(t, graphs...)
 }
 
-func matrixOf(ctx context.Context, t *testing.T, description string, graphs *graph.Collection) (*kernel.Kernel, *mat.Dense) {
+func matrixOf(ctx context.Context, t *testing.T, description string, graphs *graph.Collection) (*kernel.Fitted, *mat.Dense) {
 	t.Helper()
 	k, err := kernel.Parse(description)
 	graphtest.Check(t, err)
-	matrix, err := k.Matrix(ctx, graphs)
+	f, err := k.Fit(ctx, graphs)
 	graphtest.Check(t, err)
-	return k, matrix
+	matrix, err := f.Matrix(ctx, graphs)
+	graphtest.Check(t, err)
+	return f, matrix
+}
+
+// descriptions lists every kernel that has one, and some expressions.
+func descriptions() []string {
+	return append(slices.DeleteFunc(kernel.Names(), func(name string) bool { return name == "CustomKernel" }),
+		`{"name": "RandomWalk", "decay": 0.01}`,
+		`{"name": "Sum", "normalize": true, "weights": [1, 2, 3], "kernels": [{"name": "Tanimoto"}, {"name": "WeisfeilerLeman", "n_iter": 1},
+			{"name": "Product", "kernels": [{"name": "GraphHopper"}, {"name": "RBF", "power": 1, "base": {"name": "Descriptors"}}]}]}`)
 }
 
 func TestEveryKernel(t *testing.T) {
 	graphs := attributed(t, 70)
-	for _, name := range feature.Names() {
+	for _, name := range descriptions() {
 		t.Run(name, func(t *testing.T) {
 			k, want := matrixOf(run.WithWorkers(t.Context(), 1), t, name, graphs)
 			fitted, err := json.Marshal(k)
 			graphtest.Check(t, err)
-			if _, got := matrixOf(run.WithWorkers(t.Context(), 5), t, string(fitted), graphs); !mat.Equal(got, want) {
+			var again kernel.Fitted
+			graphtest.Check(t, json.Unmarshal(fitted, &again))
+			got, err := again.Matrix(run.WithWorkers(t.Context(), 5), graphs)
+			graphtest.Check(t, err)
+			if !mat.Equal(got, want) {
 				t.Errorf("%s gives another matrix on five threads", fitted)
 			}
 			index, err := k.Index(t.Context(), graphs)
@@ -150,17 +165,18 @@ func TestColorsArePinned(t *testing.T) {
 // A description is what a saved kernel holds, so none may make the library panic.
 func FuzzDescription(f *testing.F) {
 	graphs := attributed(f, 6)
-	for _, description := range append(feature.Names(), `{"name": "RandomWalk", "decay": 0.01}`) {
+	for _, description := range descriptions() {
 		k, err := kernel.Parse(description)
 		graphtest.Check(f, err)
-		graphtest.Check(f, k.Fit(f.Context(), graphs))
-		fitted, err := json.Marshal(k)
+		learnt, err := k.Fit(f.Context(), graphs)
+		graphtest.Check(f, err)
+		fitted, err := json.Marshal(learnt)
 		graphtest.Check(f, err)
 		f.Add(string(fitted))
 	}
 	f.Fuzz(func(t *testing.T, description string) {
-		k, err := kernel.Parse(description)
-		if err != nil {
+		var k kernel.Fitted
+		if json.Unmarshal([]byte(description), &k) != nil {
 			return
 		}
 		ctx, cancel := context.WithTimeout(run.WithMemory(t.Context(), 1e8), 200*time.Millisecond)

@@ -3,14 +3,11 @@ package kernel
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"lemango/gonative/color"
-	"lemango/gonative/feature"
-	"lemango/gonative/gram"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/gram"
 	"lemango/gonative/run"
 )
 
@@ -25,8 +22,8 @@ func ReserveMatrices(ctx context.Context, rows, columns int, copies float64) err
 		"use FeatureMap or Nystroem with a linear model, or compute it by blocks with lemango.dask")
 }
 
-// dense allocates a matrix and has it filled.
-func dense(ctx context.Context, rows, columns int, fill func(out []float64) error) (*mat.Dense, error) {
+// newMatrix allocates a matrix and has it filled.
+func newMatrix(ctx context.Context, rows, columns int, fill func(out []float64) error) (*mat.Dense, error) {
 	if err := ReserveMatrix(ctx, rows, columns); err != nil {
 		return nil, err
 	}
@@ -37,196 +34,110 @@ func dense(ctx context.Context, rows, columns int, fill func(out []float64) erro
 	return mat.NewDense(rows, columns, out), nil
 }
 
-func checkSize(out []float64, rows, columns int) error {
-	if len(out) != rows*columns {
-		return fmt.Errorf("the output holds %d numbers, not %d by %d", len(out), rows, columns)
+func checkSize(size, rows, columns int) error {
+	if size != rows*columns {
+		return fmt.Errorf("the output holds %d numbers, not %d by %d", size, rows, columns)
 	}
 	return nil
 }
 
 // Matrix returns the kernel of each graph with each.
-func (k *Kernel) Matrix(ctx context.Context, graphs *graph.Collection) (*mat.Dense, error) {
-	return dense(ctx, graphs.Len(), graphs.Len(), func(out []float64) error { return k.MatricesInto(ctx, graphs, nil, out) })
+func (f *Fitted) Matrix(ctx context.Context, graphs *graph.Collection) (*mat.Dense, error) {
+	return newMatrix(ctx, graphs.Len(), graphs.Len(), func(out []float64) error { return f.MatrixInto(ctx, graphs, out) })
 }
 
-// MatricesInto writes kernel matrices to out, row by row. Without rounds it
-// writes one. Otherwise it writes one after another for each of rounds, as if
-// the method had been given that many, all from one refinement; none may exceed
-// the method's own number or [gram.MaxCut], and the method must count features.
-func (k *Kernel) MatricesInto(ctx context.Context, graphs *graph.Collection, rounds []int, out []float64) error {
-	j, err := k.plan(ctx, graphs)
+// MatrixInto writes the result of [Fitted.Matrix] to out, row by row.
+func (f *Fitted) MatrixInto(ctx context.Context, graphs *graph.Collection, out []float64) error {
+	return MatricesInto(ctx, graphs, []*Fitted{f}, out)
+}
+
+// MatricesInto writes the matrices of several kernels to out, one after another.
+// What they have in common is computed once, such as the refinement of kernels
+// that differ in their number of rounds.
+func MatricesInto(ctx context.Context, graphs *graph.Collection, kernels []*Fitted, out []float64) error {
+	p, err := newPlan(kernels...)
+	if err != nil {
+		return err
+	}
+	return p.squares(ctx, graphs, out)
+}
+
+func (p *plan) squares(ctx context.Context, graphs *graph.Collection, out []float64) error {
+	n := graphs.Len()
+	if err := checkSize(len(out), len(p.roots)*n, n); err != nil {
+		return err
+	}
+	return p.triangles(ctx, graphs, func() bandVisitor {
+		return func(top, bottom int, rows []rowFunc) error {
+			for k, row := range rows {
+				matrix := out[k*n*n:][:n*n]
+				for i := top; i < bottom; i++ {
+					if err := row(i, matrix[i*n:][:i+1]); err != nil {
+						return err
+					}
+				}
+				gram.Mirror(matrix, n, top, bottom)
+			}
+			return nil
+		}
+	})
+}
+
+func (p *plan) triangles(ctx context.Context, graphs *graph.Collection, newVisitor func() bandVisitor) error {
+	b, err := p.prepare(ctx, graphs)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	return b.multiply(ctx, b, newVisitor)
+}
+
+// TrianglesInto is [MatricesInto] in single precision, for a solver that reads
+// one triangle. It writes each row up to its diagonal, and leaves the rest of out.
+func TrianglesInto(ctx context.Context, graphs *graph.Collection, kernels []*Fitted, out []float32) error {
+	p, err := newPlan(kernels...)
 	if err != nil {
 		return err
 	}
 	n := graphs.Len()
-	if err := checkSize(out, max(1, len(rounds))*n, n); err != nil {
+	if err := checkSize(len(out), len(kernels)*n, n); err != nil {
 		return err
 	}
-	if len(rounds) > 0 && (k.Implicit() || slices.Max(rounds) > gram.MaxCut) {
-		return fmt.Errorf("%s cannot give the rounds %v from one refinement", feature.Name(k.Map), rounds)
-	}
-	if k.Implicit() {
-		s, err := k.summarize(j)
-		if err != nil {
-			return err
-		}
-		return s.compare(ctx, s, out)
-	}
-	store, err := k.count(j, rounds...)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	for cut := 0; cut < max(1, len(rounds)) && err == nil; cut++ {
-		err = store.Square(ctx, cut, k.Normalize, out[cut*n*n:][:n*n])
-	}
-	return err
-}
-
-// joined returns the map whose counts make the matrix, how they are joined,
-// and how far they may be folded for that.
-func (k *Kernel) joined() (feature.Map, gram.Join, feature.Folding) {
-	switch m := k.Map.(type) {
-	case *feature.OptimalAssignment:
-		return m.Base, gram.Minimum(), feature.Duplicates
-	case *feature.Filtration:
-		return m, gram.Transport(m.Gaps()), feature.Duplicates
-	}
-	return k.Map, gram.Product(), feature.Linear
-}
-
-// scale returns the scale of the graph that t has just counted under [Kernel.joined].
-func (k *Kernel) scale(t *feature.Tally) float64 {
-	if _, raw := k.Map.(*feature.OptimalAssignment); raw {
-		return 1
-	}
-	return t.Scale
-}
-
-func (k *Kernel) count(j *job, cuts ...int) (*gram.Store, error) {
-	m, join, folding := k.joined()
-	store := gram.NewStore(j.ctx, j.Len(), join, cuts...)
-	err := j.each("counting", func() func(int, *graph.Graph) error {
-		w, count := store.Writer(), m.Counter()
-		t := feature.Tally{Folding: folding, Emit: w.Add}
-		return func(i int, g *graph.Graph) error {
-			if err := w.Begin(i); err != nil {
-				return err
+	return p.triangles(ctx, graphs, func() bandVisitor {
+		exact := make([]float64, n)
+		return func(top, bottom int, rows []rowFunc) error {
+			for k, row := range rows {
+				for i := top; i < bottom; i++ {
+					if err := row(i, exact[:i+1]); err != nil {
+						return err
+					}
+					single := out[(k*n+i)*n:][:i+1]
+					for j, x := range exact[:i+1] {
+						single[j] = float32(x)
+					}
+				}
 			}
-			err := t.Count(j.ctx, count, g)
-			store.Scale[i] = k.scale(&t)
-			return err
+			return nil
 		}
 	})
-	if err == nil {
-		err = store.Finish()
-	}
-	if err != nil {
-		store.Close()
-	}
-	return store, err
 }
 
 // Diagonal returns the kernel of each graph with itself.
-func (k *Kernel) Diagonal(ctx context.Context, graphs *graph.Collection) ([]float64, error) {
-	j, err := k.plan(ctx, graphs)
+func (f *Fitted) Diagonal(ctx context.Context, graphs *graph.Collection) ([]float64, error) {
+	p, err := newPlan(f)
 	if err != nil {
 		return nil, err
 	}
-	self, scale := make([]float64, j.Len()), slices.Repeat([]float64{1}, j.Len())
-	err = j.each("counting", func() func(int, *graph.Graph) error {
-		if k.Implicit() {
-			summarize := k.summarizer(j.ctx)
-			return func(i int, g *graph.Graph) (err error) {
-				_, self[i], err = summarize(g)
-				return err
-			}
-		}
-		m, join, folding := k.joined()
-		count, t := m.Counter(), feature.Tally{Folding: folding}
-		return func(i int, g *graph.Graph) error {
-			t.Emit = func(c *color.Counts) error {
-				self[i] += join.Self(c)
-				return nil
-			}
-			err := t.Count(j.ctx, count, g)
-			scale[i] = k.scale(&t)
-			return err
-		}
+	return p.diagonal(ctx, graphs)
+}
+
+// diagonal is that of the first root.
+func (p *plan) diagonal(ctx context.Context, graphs *graph.Collection) ([]float64, error) {
+	all := make([]float64, 0, graphs.Len())
+	err := p.inChunks(ctx, graphs, maxChunk, func(ctx context.Context, b *batch, _ int) error {
+		own, err := b.sides[0].diagonal(ctx)
+		all = append(all, own...)
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	norms, err := gram.NewNorms(self, scale, k.Normalize)
-	diagonal := make([]float64, len(self))
-	for i := range diagonal {
-		diagonal[i] = norms.Diagonal(i)
-	}
-	return diagonal, err
-}
-
-// Index compares new graphs with a fixed collection, whose share of the work it
-// has done once. It keeps nothing of that collection, and may be used concurrently.
-type Index struct {
-	kernel    *Kernel
-	size      int
-	counts    *gram.Index
-	summaries *summaries
-}
-
-// Index prepares to compare new graphs with these. Close it after use.
-func (k *Kernel) Index(ctx context.Context, graphs *graph.Collection) (*Index, error) {
-	j, err := k.plan(ctx, graphs)
-	if err != nil {
-		return nil, err
-	}
-	ix := &Index{kernel: k, size: j.Len()}
-	if k.Implicit() {
-		ix.summaries, err = k.summarize(j)
-		return ix, err
-	}
-	store, err := k.count(j)
-	if err == nil {
-		ix.counts, err = store.Index(ctx, k.Normalize)
-	}
-	return ix, err
-}
-
-// Len returns the number of indexed graphs.
-func (ix *Index) Len() int { return ix.size }
-
-// Close removes the temporary file that a very large index has.
-func (ix *Index) Close() {
-	if ix.counts != nil {
-		ix.counts.Close()
-	}
-}
-
-// Matrix returns the kernel of each new graph (a row) with each indexed one.
-func (ix *Index) Matrix(ctx context.Context, graphs *graph.Collection) (*mat.Dense, error) {
-	return dense(ctx, graphs.Len(), ix.size, func(out []float64) error { return ix.MatrixInto(ctx, graphs, out) })
-}
-
-// MatrixInto writes the result of [Index.Matrix] to out, row by row.
-func (ix *Index) MatrixInto(ctx context.Context, graphs *graph.Collection, out []float64) error {
-	j, err := ix.kernel.plan(ctx, graphs)
-	if err != nil {
-		return err
-	}
-	if err := checkSize(out, j.Len(), ix.size); err != nil || len(out) == 0 {
-		return err
-	}
-	if ix.summaries != nil {
-		s, err := ix.kernel.summarize(j)
-		if err != nil {
-			return err
-		}
-		return s.compare(ctx, ix.summaries, out)
-	}
-	store, err := ix.kernel.count(j)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	return ix.counts.Cross(ctx, store, out)
+	return all, err
 }

@@ -4,85 +4,105 @@ import (
 	"context"
 	"fmt"
 
-	"lemango/gonative/feature"
-	"lemango/gonative/gram"
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/gram"
+	"lemango/gonative/pairwise"
 	"lemango/gonative/run"
 )
 
-// Implicit reports whether the fitted kernel compares graphs pair by pair,
-// rather than through counts.
-func (k *Kernel) Implicit() bool {
-	p, ok := k.Map.(feature.Pairwise)
-	return ok && p.Implicit()
-}
-
-// summaries is one side of a matrix that is computed pair by pair.
-type summaries struct {
-	method feature.Pairwise
-	graphs []feature.Summary
-	norms  gram.Norms
-}
-
-// summarizer returns a function that gives a graph's summary and its kernel with itself.
-func (k *Kernel) summarizer(ctx context.Context) func(*graph.Graph) (feature.Summary, float64, error) {
-	method := k.Map.(feature.Pairwise)
-	compare := method.Comparer()
-	return func(g *graph.Graph) (feature.Summary, float64, error) {
-		s, err := method.Summarize(ctx, g)
-		if err != nil {
-			return nil, 0, err
-		}
-		self, err := compare(ctx, s, s)
-		return s, self, err
+// Pairwise returns the normalised kernel of a method, on the graphs' own labels. It takes a copy of m.
+func Pairwise(m pairwise.Method) *Kernel {
+	if m == nil {
+		return &Kernel{}
 	}
+	return &Kernel{name: pairwise.Methods.Name(m), operator: &pairwiseOperator{deepCopy(m)}, normalize: true}
 }
 
-func (k *Kernel) summarize(j *job) (*summaries, error) {
-	s := &summaries{method: k.Map.(feature.Pairwise), graphs: make([]feature.Summary, j.Len())}
-	self := make([]float64, j.Len())
-	held := run.NewLedger(j.ctx, 1, "holding the graphs for comparison", "take fewer at a time, or use Nystroem")
-	err := j.each("preparing", func() func(int, *graph.Graph) error {
-		summarize := k.summarizer(j.ctx)
+type pairwiseOperator struct{ pairwise.Method }
+
+func (o *pairwiseOperator) parameters() any { return o.Method }
+
+func (o *pairwiseOperator) learn(ctx context.Context, k *Kernel, _ []node, graphs *graph.Collection) error {
+	return reader{o.Method, k.labeling}.fit(ctx, graphs)
+}
+
+func (o *pairwiseOperator) build(k *Kernel, _ []node) (node, error) {
+	if m := o.Finite(); m != nil {
+		return newCounts(k, m, k.labeling), nil
+	}
+	return &comparison{opaque(k.name), reader{o.Method, k.labeling}, k.normalize}, nil
+}
+
+// comparison is the leaf of a [pairwise.Method].
+type comparison struct {
+	opaque
+	reader
+	normalize bool
+}
+
+func (c *comparison) leaves() []leaf { return []leaf{c} }
+
+func (c *comparison) family() any { return c.reader }
+
+func (c *comparison) side(ctx context.Context, b *batch) (side, error) {
+	return b.sideOf(ctx, c, c.normalize)
+}
+
+func (c *comparison) prepare(ctx context.Context, b *batch, family []leaf) error {
+	j, err := c.job(ctx, b.graphs)
+	if err != nil {
+		return err
+	}
+	s := &summaries{c.method.(pairwise.Method), make([]pairwise.Summary, b.size), make([]float64, b.size)}
+	b.share(family, s)
+	held := run.NewLedger(ctx, 1, "holding the graphs for comparison", "take fewer at a time, or use Nystroem")
+	return j.each(ctx, "preparing", func() func(int, *graph.Graph) error {
+		compare := s.method.Comparer()
 		return func(i int, g *graph.Graph) (err error) {
-			if s.graphs[i], self[i], err = summarize(g); err != nil {
+			if s.graphs[i], err = s.method.Summarize(ctx, g); err != nil {
+				return err
+			}
+			if s.selves[i], err = compare(ctx, s.graphs[i], s.graphs[i]); err != nil {
 				return err
 			}
 			return held.Add(s.graphs[i].Bytes())
 		}
 	})
-	if err == nil {
-		s.norms, err = gram.NewNorms(self, nil, k.Normalize)
-	}
-	return s, err
 }
 
-// compare writes the matrix of s by other, computing half of it if they are the same.
-func (s *summaries) compare(ctx context.Context, other *summaries, out []float64) error {
-	const chunk = 256 // columns per task, so that a single row also uses all threads
-	rows, columns := len(s.graphs), len(other.graphs)
-	chunks := (columns + chunk - 1) / chunk
-	stage := run.Begin(ctx, "comparing", float64(rows)*float64(columns))
-	return run.Each(ctx, rows*chunks, func() func(int) error {
-		compare := s.method.Comparer()
-		return func(task int) error {
-			i, first := task/chunks, task%chunks*chunk
-			for j := first; j < min(first+chunk, columns) && (s != other || j <= i); j++ {
-				x, err := compare(ctx, s.graphs[i], other.graphs[j])
-				if err != nil {
-					return fmt.Errorf("graphs %d and %d: %w", i, j, err)
+// summaries is the operand of a comparison.
+type summaries struct {
+	method pairwise.Method
+	graphs []pairwise.Summary
+	selves []float64
+}
+
+func (s *summaries) self(context.Context) ([]float64, error) { return s.selves, nil }
+
+func (*summaries) keep(context.Context) error { return nil }
+
+func (*summaries) close() {}
+
+func (s *summaries) times(_ context.Context, right operand) (gram.Bands, error) {
+	const chunk = 64 // columns per task, so that a single row also uses all threads
+	other := right.(*summaries)
+	bands := func(ctx context.Context, b gram.Band) error {
+		return run.Each(ctx, (b.Width+chunk-1)/chunk, func() func(int) error {
+			compare := s.method.Comparer()
+			return func(task int) (err error) {
+				for i := b.Top; i < b.Bottom; i++ {
+					for j := task * chunk; j < min((task+1)*chunk, b.Width) && (s != other || j < i); j++ {
+						if b.Row(i)[j], err = compare(ctx, s.graphs[i], other.graphs[j]); err != nil {
+							return &graph.Error{Graph: i, Err: fmt.Errorf("against graph %d: %w", j, err)}
+						}
+					}
 				}
-				out[i*columns+j] = s.norms.Entry(x, i, &other.norms, j)
-				if s == other {
-					out[j*columns+i] = out[i*columns+j]
-				}
+				return nil
 			}
-			if s == other {
-				stage.Add(2 * float64(max(0, min(chunk, i-first))))
-			} else {
-				stage.Add(float64(min(chunk, columns-first)))
-			}
-			return nil
-		}
-	})
+		})
+	}
+	if s == other {
+		return withDiagonal(bands, s.selves), nil
+	}
+	return bands, nil
 }

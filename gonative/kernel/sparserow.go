@@ -19,7 +19,7 @@ type rowSorter struct {
 	free    sparseRow // rows are cut from large allocations
 }
 
-func (s *rowSorter) row(v *vector) sparseRow {
+func (s *rowSorter) row(v *entries) sparseRow {
 	// Columns rise with colours, which are uniform: after a counting sort by the
 	// leading bits, an insertion sort has next to nothing left to do.
 	n := len(v.keys)

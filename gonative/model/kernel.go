@@ -13,7 +13,7 @@ import (
 
 // Kernel is a fitted kernel of any class, with the graphs that it compares new ones with.
 type Kernel struct {
-	Description *kernel.Kernel `json:"description"`
+	Description *kernel.Fitted `json:"description"`
 	Graphs      Nested[Graphs] `json:"graphs"`
 
 	mu    sync.Mutex
@@ -23,7 +23,7 @@ type Kernel struct {
 func (k *Kernel) graphs() *graph.Collection { return &k.Graphs.Fitted.Collection }
 
 func (k *Kernel) check() error {
-	if k.Description == nil || k.Description.Needs == nil || k.Graphs.Kind != graphsKind {
+	if k.Description == nil || k.Graphs.Kind != graphsKind {
 		return errors.New("a fitted kernel needs a fitted description and its Graphs")
 	}
 	return k.Graphs.Fitted.check()
@@ -75,29 +75,7 @@ func (k *Kernel) Rows(ctx context.Context, graphs *graph.Collection, visit func(
 	if err != nil {
 		return err
 	}
-	n := index.Len()
-	step := max(1, 1<<23/max(1, n))
-	if graphs.Len() > step { // so that an error names the graph among all of them
-		if err := k.Description.Check(ctx, graphs); err != nil {
-			return err
-		}
-	}
-	block := make([]float64, min(step, graphs.Len())*n)
-	for lo := 0; lo < graphs.Len(); lo += step {
-		batch := graphs
-		if graphs.Len() > step {
-			batch = graphs.Slice(lo, min(graphs.Len(), lo+step))
-		}
-		if err := index.MatrixInto(ctx, batch, block[:batch.Len()*n]); err != nil {
-			return err
-		}
-		for i := range batch.Len() {
-			if err := visit(lo+i, block[i*n:][:n]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return index.Rows(ctx, graphs, visit)
 }
 
 // onKernel is embedded in the states that are built on one kernel.

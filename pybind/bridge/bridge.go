@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lemango/gonative/kernel"
 	"lemango/gonative/run"
 )
 
@@ -61,6 +62,7 @@ func Start(handle int64, operation, request, arrays string, threads int64, tempD
 	ctx := run.WithProgress(run.WithWorkers(context.Background(), int(threads)), &c.progress)
 	dir, _ := hex.DecodeString(tempDir)
 	ctx = run.WithTempDir(ctx, string(dir))
+	ctx = kernel.WithFunctions(ctx, pythonFunction)
 	ctx, c.cancel = context.WithCancel(context.WithValue(ctx, callKey{}, c))
 	keep(handle, c)
 	go func() {

@@ -16,6 +16,9 @@ from lemango.features.colors import wl_colors, wl_hash
 from lemango.features.embedding import KernelDistance, Nystroem
 from lemango.features.feature_map import FeatureMap
 from lemango.kernels import (
+    RBF,
+    CustomKernel,
+    Descriptors,
     EdgeHistogram,
     FiltrationKernel,
     GraphHopper,
@@ -25,11 +28,14 @@ from lemango.kernels import (
     HigherOrderWL,
     KDisc,
     OptimalAssignment,
+    Product,
     Propagation,
     RandomWalk,
     SampledWL,
     SetWL,
     ShortestPath,
+    Sum,
+    Tanimoto,
     VertexHistogram,
     WeisfeilerLeman,
 )
@@ -41,6 +47,9 @@ from lemango.saving.persistence import load, save
 __version__ = importlib.metadata.version("lemango")
 
 __all__ = [
+    "RBF",
+    "CustomKernel",
+    "Descriptors",
     "EdgeHistogram",
     "Evaluation",
     "FeatureMap",
@@ -59,11 +68,14 @@ __all__ = [
     "KernelSVC",
     "Nystroem",
     "OptimalAssignment",
+    "Product",
     "Propagation",
     "RandomWalk",
     "SampledWL",
     "SetWL",
     "ShortestPath",
+    "Sum",
+    "Tanimoto",
     "VertexHistogram",
     "WeisfeilerLeman",
     "evaluate",

@@ -32,7 +32,7 @@ def _literal(value: Any) -> Any:
 
 def _block(kernel: Kernel, rows: Graphs, columns: Graphs | None) -> np.ndarray:
     if columns is None:
-        return kernel._matrices(kernel.description_, rows)[0][0]
+        return kernel._square(rows)
     return kernel._over(columns).transform(rows)
 
 
@@ -47,7 +47,7 @@ def kernel_matrix(kernel: Kernel, X: Any, Y: Any = None, block_size: int = 2048)
         raise ValueError(f"kernel must be a lemango kernel such as WeisfeilerLeman(), not {kernel!r}")
     size, fitted = count("block_size", block_size), clone(kernel).set_params(progress=False)._learn(X)
     new = fitted.graphs_ if Y is None else fitted._new_graphs(Y)
-    fitted._call("check", fitted.description_, new)
+    fitted._call("check", new)
     if not len(new):
         return da.empty((0, len(fitted.graphs_)))
 
@@ -88,7 +88,7 @@ def _learns(description: dict[str, Any]) -> bool:
 
 
 def _vocabulary(kernel: Kernel, graphs: Graphs) -> np.ndarray:
-    return kernel._call("vocabulary", kernel.description_, graphs)
+    return kernel._call("vocabulary", graphs)
 
 
 def _union(*vocabularies: np.ndarray) -> np.ndarray:

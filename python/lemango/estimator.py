@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import inspect
 import weakref
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from sklearn import config_context, get_config
@@ -43,15 +43,19 @@ def _giving_arrays(method: Callable[..., Any]) -> Callable[..., Any]:
     return unframed
 
 
+def overridden(estimator: Any, names: Iterable[str]) -> list[str]:
+    """Return those of the named methods that a user's subclass has replaced."""
+    owners = {name: next((c for c in type(estimator).__mro__ if name in vars(c)), None) for name in names}
+    ours = ("lemango.", "sklearn.")
+    return [name for name, owner in owners.items() if owner and not owner.__module__.startswith(ours)]
+
+
 class GraphEstimator(BaseEstimator):
     """An estimator whose samples are graphs.
 
     Subclasses set their fitted attributes together and last, so that a failed or
     interrupted ``fit`` leaves the earlier one in place.
     """
-
-    _inner: ClassVar[str | None] = None
-    """The parameter that holds a kernel, where ``None`` stands for ``WeisfeilerLeman()``."""
 
     reading_: Reading
 
@@ -87,6 +91,10 @@ class GraphEstimator(BaseEstimator):
         owner: Any = self if hasattr(self, "n_jobs") else vars(self)["kernel_"]
         return owner.n_jobs, owner.progress
 
+    def _answer(self, question: dict[str, Any]) -> np.ndarray:
+        """Run for Go the function of a custom kernel within the fitted one."""
+        return vars(self)["kernel_"]._answer(question)
+
     def _prepare(self) -> None:
         """Give the fitted model to Go now, so that the first prediction is as quick as the rest."""
         open_model(self, *self._resources())
@@ -94,37 +102,6 @@ class GraphEstimator(BaseEstimator):
     def _compute(self, X: Any, *outputs: str) -> list[np.ndarray]:
         """Return a matrix, with a row per graph, for each of the model's outputs that is named."""
         return compute(self, self._new_graphs(X), outputs, *self._resources())
-
-    def _inner_kernel(self) -> Any:
-        from lemango.kernels import Kernel, WeisfeilerLeman
-
-        kernel = getattr(self, str(self._inner))
-        if kernel is not None and not isinstance(kernel, Kernel):
-            raise ValueError(
-                f"{self._inner} must be a lemango kernel such as WeisfeilerLeman(), not {kernel!r}"
-            )
-        return WeisfeilerLeman() if kernel is None else kernel
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the parameters, with ``deep`` also those of the kernel within."""
-        params = super().get_params(deep)
-        if deep and self._inner and params[self._inner] is None:
-            params |= {
-                f"{self._inner}__{name}": value for name, value in self._inner_kernel().get_params().items()
-            }
-        return params
-
-    def set_params(self, **params: Any) -> Any:
-        """Set parameters, including those of a kernel that was left at its default."""
-        inner = self._inner
-        if (
-            inner
-            and params.get(inner, getattr(self, inner)) is None
-            and any(f"{inner}__" in p for p in params)
-        ):
-            setattr(self, inner, None)
-            params[inner] = self._inner_kernel()
-        return super().set_params(**params)
 
     @staticmethod
     def _training_graphs(X: Any) -> tuple[Graphs, Reading]:

@@ -75,7 +75,9 @@ def open_model(model: Any, n_jobs: int | None, progress: Progress) -> native.Han
     copied, handle = _opened.get(model, ([], None))
     if handle is None or list(map(id, copied)) != list(map(id, attributes)):
         handle = native.Handle()
-        native.call("open_model", n_jobs, progress, handle=handle.number, object=Writer().object(model))
+        native.call(
+            "open_model", n_jobs, progress, model._answer, handle=handle.number, object=Writer().object(model)
+        )
         _opened[model] = attributes, handle
     return handle
 
@@ -86,6 +88,12 @@ def compute(
     """Return a matrix with a row per graph for each of the outputs, which ``model.Output`` lists in Go."""
     handle = open_model(model, n_jobs, progress)
     reply = native.call(
-        "compute", n_jobs, progress, handle=handle.number, graphs=graphs._request(), outputs=outputs
+        "compute",
+        n_jobs,
+        progress,
+        model._answer,
+        handle=handle.number,
+        graphs=graphs._request(),
+        outputs=outputs,
     )
     return [reply[name]["data"].reshape(-1, reply[name]["width"]) for name in outputs]

@@ -112,7 +112,7 @@ def filtration(graph: Any, kernel: FiltrationKernel, vertex: int = 0, n_iter: in
     """
     graphs = _single(graph)
     kernel = kernel if hasattr(kernel, "description_") else clone(kernel)._learn(graphs)
-    first = kernel._call("levels", kernel.description_, graphs)
+    first = kernel._call("levels", graphs)
     names = [f"{'≤' if kernel.ascending else '≥'} {a:g}" for a in kernel.thresholds_[:-1]] + ["all"]
     if len(names) > 12:
         raise ValueError(f"{len(names)} levels are too many to draw; lower n_steps")

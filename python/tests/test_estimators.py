@@ -23,6 +23,7 @@ from lemango.kernels import Kernel
 
 GRAPHS, Y = mixed()
 X = lm.Graphs.from_networkx(GRAPHS)
+DESCRIBED = X.with_descriptors(np.arange(len(X)))
 CLASSES = [
     cls
     for cls in map(lm.__dict__.get, lm.__all__)
@@ -30,14 +31,19 @@ CLASSES = [
 ]
 
 
+def sizes(X, Y):
+    return np.minimum(X.n_nodes[:, None], Y.n_nodes)
+
+
 def quick(cls):
     defaults = cls().get_params()
-    settings = {"random_state": 0, "epochs": 2, "n_components": 8}
+    settings = {"function": sizes, "random_state": 0, "epochs": 2, "n_components": 8}
     return cls(**{name: value for name, value in settings.items() if name in defaults})
 
 
 ESTIMATORS = [
-    *map(quick, CLASSES),
+    *(quick(cls) for cls in CLASSES if cls is not lm.Descriptors),  # it needs Graphs; see test_expressions.py
+    lm.Sum([lm.RBF(power=1), lm.Tanimoto() * lm.GraphHopper()], [1, 2]),
     lm.RandomWalk(decay=0.01),
     lm.HashGraphKernel(lm.HigherOrderWL(n_iter=1), 3, random_state=0),
     lm.HashGraphKernel(lm.OptimalAssignment(), 3, separate=True, random_state=0),
@@ -106,8 +112,10 @@ def test_copies_and_threads(estimator, tmp_path):
     fitted = clone(estimator).fit(X, Y)
     with ThreadPoolExecutor(4) as pool:
         want, *others = pool.map(lambda _: output(fitted, X), range(4))
-    lm.save(fitted, tmp_path / "model")
-    copies = [pickle.loads(pickle.dumps(fitted)), copy.deepcopy(fitted), lm.load(tmp_path / "model")]
+    copies = [pickle.loads(pickle.dumps(fitted)), copy.deepcopy(fitted)]
+    if not isinstance(estimator, lm.CustomKernel):
+        lm.save(fitted, tmp_path / "model")
+        copies.append(lm.load(tmp_path / "model"))
     for got in others + [output(other, X) for other in copies]:
         assert_array_equal(got, want)
     assert repr(copies[-1]) == repr(estimator)
@@ -129,11 +137,13 @@ def test_bad_parameters_are_named(estimator):
         negative = isinstance(default, int | float) and not isinstance(default, bool)
         for value in ["nonsense", float("nan"), *([-1] if negative else [])]:
             with pytest.raises(ValueError, match=name):
-                clone(estimator).set_params(**{name: value}).fit(X, Y)
+                clone(estimator).set_params(**{name: value}).fit(DESCRIBED, Y)
 
 
 @over(ESTIMATORS)
 def test_new_graphs_need_what_fit_used(estimator):
+    if isinstance(estimator, lm.CustomKernel):
+        estimator = estimator + lm.VertexHistogram()
     with pytest.raises(ValueError, match="graph 1 lacks the vertex labels"):
         output(clone(estimator).fit(X, Y), X[0] + lm.Graphs.from_networkx([nx.path_graph(2)]))
 
@@ -141,33 +151,34 @@ def test_new_graphs_need_what_fit_used(estimator):
 @over(KERNELS, "kernel")
 def test_kernel_matrices(kernel):
     raw = clone(kernel).set_params(normalize=False).fit_transform(X)
+    kernel = clone(kernel).set_params(normalize=True)
     K, norms = clone(kernel).fit_transform(X), np.sqrt(raw.diagonal())
     assert K.dtype == np.float64 and (K == K.T).all() and np.linalg.eigvalsh(K)[0] > -1e-9
     assert_array_equal(K.diagonal(), norms > 0)
     assert_array_equal(kernel.diag(X), norms > 0)
     assert_allclose(K * np.outer(norms, norms), raw)
     fitted = clone(kernel).fit(X[:10])
-    if "fitted_" not in str(fitted.description_):
+    if not fitted._learns:
         assert_allclose(fitted.transform(X[10:]), K[10:, :10])
 
 
-@over([quick(cls) for cls in CLASSES if issubclass(cls, Kernel)], "kernel")
+@over([quick(cls) for cls in CLASSES if issubclass(cls, Kernel) and cls is not lm.CustomKernel], "kernel")
 def test_go_has_the_same_defaults(kernel):
-    by_name = native.call("fit", kernel={"name": type(kernel).__name__}, graphs=X._request())
+    by_name = native.call("fit", kernel={"name": type(kernel).__name__}, graphs=DESCRIBED._request())
     if "base" in kernel.get_params():
         assert kernel.base is None and kernel.get_params()["base__n_iter"] == 3
-    assert by_name["description"] == kernel.fit(X).description_
+    assert by_name["description"] == kernel.fit(DESCRIBED).description_
 
 
 @over(map(quick, CLASSES))
 def test_grid_search_in_processes(estimator):
-    name = next((k for k in estimator.get_params() if k.endswith(("n_iter", "width"))), "node_labels")
+    name = next((k for k in estimator.get_params() if k.endswith(("n_iter", "width"))), "normalize")
     if not hasattr(estimator, "predict"):
         step = SVC(kernel="precomputed" if isinstance(estimator, Kernel | lm.KernelDistance) else "linear")
         estimator, name = make_pipeline(estimator, step), f"{type(estimator).__name__.lower()}__{name}"
-    grid = {name: [True, False] if name.endswith("labels") else [1, 2]}
-    search = GridSearchCV(estimator, grid, cv=2, n_jobs=2, error_score="raise").fit(X, Y)
-    assert np.isfinite(search.best_score_) and len(search.predict(X)) == len(X)
+    grid = {name: [True, False] if name.endswith("normalize") else [1, 2]}
+    search = GridSearchCV(estimator, grid, cv=2, n_jobs=2, error_score="raise").fit(DESCRIBED, Y)
+    assert np.isfinite(search.best_score_) and len(search.predict(DESCRIBED)) == len(X)
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clon
 
 from lemango.core import native
 from lemango.core.params import Seed, count, seed
-from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
+from lemango.kernels.holder import KernelHolder
 from lemango.objects import Reader, State, Writer
 
 
-class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator):
+class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelHolder):
     """Dense features whose products approximate any kernel, from a sample of landmark graphs.
 
     The products are exact wherever one of the two graphs is a landmark (Williams and Seeger, 2001).
@@ -35,8 +35,6 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator
     >>> Nystroem(lm.FiltrationKernel(), n_components=20, random_state=0).fit_transform(X).shape
     (400, 20)
     """
-
-    _inner = "kernel"
 
     def __init__(
         self, kernel: Kernel | None = None, n_components: int = 100, random_state: Seed = None
@@ -69,7 +67,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator
         native.reserve(8 * 4 * n * n, f"Nystroem with {n} components", "lower n_components")
         indices = np.sort(np.random.default_rng(drawn).choice(len(kernel.graphs_), n, replace=False))
         kernel = kernel._over(kernel.graphs_[indices])
-        values, vectors = scipy.linalg.eigh(kernel._matrices(kernel.description_, kernel.graphs_)[0][0])
+        values, vectors = scipy.linalg.eigh(kernel._square(kernel.graphs_))
         kept = values > 1e-12 * max(values[-1], 0)
         inverse_root = (vectors[:, kept] / np.sqrt(values[kept])) @ vectors[:, kept].T
         self.kernel_, self.component_indices_, self.normalization_ = kernel, indices, inverse_root
@@ -94,7 +92,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GraphEstimator
         return features
 
 
-class KernelDistance(TransformerMixin, GraphEstimator):
+class KernelDistance(TransformerMixin, KernelHolder):
     """The metric of a kernel, √(k(G, G) + k(H, H) − 2·k(G, H)), for nearest neighbours (eq. 3.20).
 
     Parameters
@@ -111,8 +109,6 @@ class KernelDistance(TransformerMixin, GraphEstimator):
     >>> make_pipeline(KernelDistance(lm.KDisc(radius=4)), nearest).fit(X[::2], y[::2]).score(X[1::2], y[1::2])
     1.0
     """
-
-    _inner = "kernel"
 
     def __init__(self, kernel: Kernel | None = None) -> None:
         self.kernel = kernel

@@ -15,8 +15,8 @@ from lemango.core import native
 from lemango.core.params import count
 from lemango.data.adapters.kinds import as_iterator
 from lemango.data.graphs import Graphs
-from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
+from lemango.kernels.holder import KernelHolder
 from lemango.objects import Reader, State, Writer
 
 _BATCH_SIZE = 20_000
@@ -34,7 +34,7 @@ class Occurrence(NamedTuple):
     """The vertices within ``round`` edges of the roots."""
 
 
-class FeatureMap(TransformerMixin, GraphEstimator):
+class FeatureMap(TransformerMixin, KernelHolder):
     """Sparse features whose products are a kernel, for linear models on many graphs.
 
     Parameters
@@ -60,8 +60,6 @@ class FeatureMap(TransformerMixin, GraphEstimator):
            [5., 8.]])
     """
 
-    _inner = "kernel"
-
     def __init__(self, kernel: Kernel | None = None, n_features: int | None = None) -> None:
         self.kernel = kernel
         self.n_features = n_features
@@ -70,8 +68,8 @@ class FeatureMap(TransformerMixin, GraphEstimator):
         """Take what a fitted kernel learnt, and the vocabulary of ``graphs``."""
         hashed = 0 if self.n_features is None else count("n_features", self.n_features)
         none = graphs[:0]
-        kernel._call("features", kernel.description_, none, hashed=hashed)  # refuses a kernel without any
-        vocabulary = None if hashed else kernel._call("vocabulary", kernel.description_, graphs)
+        kernel._call("features", none, hashed=hashed)  # refuses a kernel without any
+        vocabulary = None if hashed else kernel._call("vocabulary", graphs)
         self.kernel_, self.vocabulary_, self.reading_ = (
             kernel._over(Graphs.concatenate([])),
             vocabulary,
@@ -93,7 +91,7 @@ class FeatureMap(TransformerMixin, GraphEstimator):
         request |= (
             {"hashed": self.n_features_out_} if self.vocabulary_ is None else {"vocabulary": self.vocabulary_}
         )
-        return self.kernel_._call(operation, self.kernel_.description_, graphs, **request)
+        return self.kernel_._call(operation, graphs, **request)
 
     def fit(self, X: Any, y: Any = None) -> FeatureMap:
         """Fit the kernel and, without ``n_features``, list the colours of ``X``."""
@@ -119,7 +117,9 @@ class FeatureMap(TransformerMixin, GraphEstimator):
 
     def transform(self, X: Any) -> scipy.sparse.csr_matrix:
         """Return a CSR matrix with a row per graph."""
-        graphs = self._new_graphs(X)
+        return self._features(self._new_graphs(X))
+
+    def _features(self, graphs: Graphs) -> scipy.sparse.csr_matrix:
         # Batches let Go reuse its memory. The arrays are sized by the batches so far, and trimmed in place.
         values, columns, start = np.empty(0), np.empty(0, np.int32), np.zeros(len(graphs) + 1, np.int64)
         for rows, batch in self.kernel_._batches(graphs, _BATCH_SIZE):
@@ -143,6 +143,16 @@ class FeatureMap(TransformerMixin, GraphEstimator):
             array.resize(start[-1], refcheck=False)
         index = start.astype(np.int32) if start[-1] < 2**31 else start
         return scipy.sparse.csr_matrix((values, columns, index), shape=(len(graphs), self.n_features_out_))
+
+    def transform_vertices(self, X: Any) -> scipy.sparse.csr_matrix:
+        """Return a CSR matrix with a row per vertex, graph after graph.
+
+        A feature is divided among the vertices that form it, as in ``explain``, so
+        a graph's rows add up to its row of ``transform``.
+        """
+        graphs = self._new_graphs(X)
+        shape = graphs.n_nodes.sum(), self.n_features_out_
+        return scipy.sparse.csr_matrix(tuple(self._call("vertex_features", graphs)), shape=shape)
 
     def transform_batches(self, X: Any, batch_size: int = 10_000) -> Iterator[scipy.sparse.csr_matrix]:
         """Yield the features of ``batch_size`` graphs at a time; ``X`` may be a generator of any length."""

@@ -1,6 +1,9 @@
 """Graph kernels as scikit-learn transformers."""
 
 from lemango.kernels.base import Kernel
+from lemango.kernels.custom import CustomKernel
+from lemango.kernels.embeddings import Descriptors
+from lemango.kernels.expressions import RBF, Product, Sum, Tanimoto
 from lemango.kernels.frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
 from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WeisfeilerLeman
 from lemango.kernels.substructures import EdgeHistogram, Graphlet, KDisc, VertexHistogram
@@ -8,6 +11,9 @@ from lemango.kernels.vertex_pairs import GraphHopper, GraphInvariant
 from lemango.kernels.walks import Propagation, RandomWalk, ShortestPath
 
 __all__ = [
+    "RBF",
+    "CustomKernel",
+    "Descriptors",
     "EdgeHistogram",
     "FiltrationKernel",
     "GraphHopper",
@@ -18,11 +24,14 @@ __all__ = [
     "KDisc",
     "Kernel",
     "OptimalAssignment",
+    "Product",
     "Propagation",
     "RandomWalk",
     "SampledWL",
     "SetWL",
     "ShortestPath",
+    "Sum",
+    "Tanimoto",
     "VertexHistogram",
     "WeisfeilerLeman",
 ]

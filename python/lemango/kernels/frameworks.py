@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from lemango.core.params import Seed
-from lemango.core.progress import Progress
 from lemango.kernels.base import Kernel
+from lemango.kernels.holder import Framework
 
 
-class OptimalAssignment(Kernel):
+@dataclass(eq=False, repr=False)
+class OptimalAssignment(Framework):
     """The sum, over the colours of a base kernel, of the smaller count (§3.1.2).
 
     Over ``WeisfeilerLeman`` this is WL-OA of Kriege, Giscard and Wilson (2016): the value of the
@@ -30,23 +32,11 @@ class OptimalAssignment(Kernel):
            [2., 2.]])
     """
 
-    _inner = "base"
-
-    def __init__(
-        self,
-        base: Kernel | None = None,
-        *,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.base = base
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    base: Kernel | None = None
 
 
-class HashGraphKernel(Kernel):
+@dataclass(eq=False, repr=False)
+class HashGraphKernel(Framework):
     """A kernel for real attributes, from one for labels (Algorithm 1).
 
     Attributes of vertices and edges are standardised, hashed at random and joined to the labels.
@@ -76,35 +66,17 @@ class HashGraphKernel(Kernel):
     (5, 5)
     """
 
-    _inner = "base"
-
-    def __init__(
-        self,
-        base: Kernel | None = None,
-        n_hashes: int = 20,
-        hashing: str = "lsh",
-        width: float = 1.0,
-        independent: bool = False,
-        separate: bool = False,
-        random_state: Seed = None,
-        *,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.base = base
-        self.n_hashes = n_hashes
-        self.hashing = hashing
-        self.width = width
-        self.independent = independent
-        self.separate = separate
-        self.random_state = random_state
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    base: Kernel | None = None
+    n_hashes: int = 20
+    hashing: str = "lsh"
+    width: float = 1.0
+    independent: bool = False
+    separate: bool = False
+    random_state: Seed = None
 
 
-class FiltrationKernel(Kernel):
+@dataclass(eq=False, repr=False)
+class FiltrationKernel(Framework):
     """The graph filtration kernel of Schulz, Welke and Wrobel (2022).
 
     Edges are added in order of weight, and the base's features are counted on each level. Two
@@ -137,32 +109,13 @@ class FiltrationKernel(Kernel):
     10
     """
 
-    _inner = "base"
-
-    def __init__(
-        self,
-        base: Kernel | None = None,
-        weights: str = "degree",
-        n_steps: int | None = 3,
-        thresholds: Sequence[float] | None = None,
-        gamma: float = 1.0,
-        ascending: bool = False,
-        walk_length: int = 3,
-        *,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.base = base
-        self.weights = weights
-        self.n_steps = n_steps
-        self.thresholds = thresholds
-        self.gamma = gamma
-        self.ascending = ascending
-        self.walk_length = walk_length
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    base: Kernel | None = None
+    weights: str = "degree"
+    n_steps: int | None = 3
+    thresholds: Sequence[float] | None = None
+    gamma: float = 1.0
+    ascending: bool = False
+    walk_length: int = 3
 
     @property
     def thresholds_(self) -> np.ndarray:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from lemango.core import native
 from lemango.core.params import Seed, plain
-from lemango.core.progress import Progress
-from lemango.kernels.base import Kernel, NodeLabels
+from lemango.kernels.base import LabelledKernel
 
 
-class WeisfeilerLeman(Kernel):
+@dataclass(eq=False, repr=False)
+class WeisfeilerLeman(LabelledKernel):
     """The Weisfeiler–Leman subtree kernel (§3.1.1).
 
     Each round recolours a vertex by its colour and the multiset of its neighbours' colours,
@@ -27,25 +29,11 @@ class WeisfeilerLeman(Kernel):
            [5., 8.]])
     """
 
-    def __init__(
-        self,
-        n_iter: int = 3,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.n_iter = n_iter
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_iter: int = 3
 
 
-class HigherOrderWL(Kernel):
+@dataclass(eq=False, repr=False)
+class HigherOrderWL(LabelledKernel):
     """The kernels of the k-dimensional Weisfeiler–Leman algorithm (§3.3.3).
 
     All n^k tuples of vertices are coloured, first by the subgraph they induce and then by the
@@ -69,29 +57,13 @@ class HigherOrderWL(Kernel):
     True
     """
 
-    def __init__(
-        self,
-        k: int = 2,
-        variant: str = "local",
-        n_iter: int = 3,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.k = k
-        self.variant = variant
-        self.n_iter = n_iter
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    k: int = 2
+    variant: str = "local"
+    n_iter: int = 3
 
 
-class SampledWL(Kernel):
+@dataclass(eq=False, repr=False)
+class SampledWL(LabelledKernel):
     """The δ-k-LWL kernel, estimated from a sample of tuples (Algorithm 2).
 
     Each sampled tuple gets the very colours that the exact kernel gives it, and each round's
@@ -115,28 +87,10 @@ class SampledWL(Kernel):
     4061
     """
 
-    def __init__(
-        self,
-        k: int = 3,
-        n_iter: int = 3,
-        n_samples: int = 100,
-        random_state: Seed = None,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.k = k
-        self.n_iter = n_iter
-        self.n_samples = n_samples
-        self.random_state = random_state
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    k: int = 3
+    n_iter: int = 3
+    n_samples: int = 100
+    random_state: Seed = None
 
     @staticmethod
     def sample_size(epsilon: float, delta: float, n_colors: int) -> int:
@@ -148,7 +102,8 @@ class SampledWL(Kernel):
         return int(native.call("sample_size", **{name: plain(name, value) for name, value in params.items()}))
 
 
-class SetWL(Kernel):
+@dataclass(eq=False, repr=False)
+class SetWL(LabelledKernel):
     """The set-based k-WL kernel (§4.4), whose colours bound what a k-GNN can tell apart.
 
     A set of k vertices starts with its isomorphism type. Its neighbours swap one vertex for
@@ -170,23 +125,6 @@ class SetWL(Kernel):
     array([5.])
     """
 
-    def __init__(
-        self,
-        k: int = 2,
-        n_iter: int = 3,
-        local: bool = False,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.k = k
-        self.n_iter = n_iter
-        self.local = local
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    k: int = 2
+    n_iter: int = 3
+    local: bool = False

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from lemango.core.progress import Progress
-from lemango.kernels.base import Kernel, NodeLabels
+from dataclasses import dataclass
+
+from lemango.kernels.base import LabelledKernel
 
 
-class VertexHistogram(Kernel):
+@dataclass(eq=False, repr=False)
+class VertexHistogram(LabelledKernel):
     """The product of two graphs' counts of vertex labels (§3.1.3).
 
     Examples
@@ -15,23 +17,9 @@ class VertexHistogram(Kernel):
     array([5.])
     """
 
-    def __init__(
-        self,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
 
-
-class EdgeHistogram(Kernel):
+@dataclass(eq=False, repr=False)
+class EdgeHistogram(LabelledKernel):
     """Counts the triples (label, edge label, label), once per direction (§3.1.3).
 
     Parameters
@@ -45,25 +33,11 @@ class EdgeHistogram(Kernel):
     array([6.])
     """
 
-    def __init__(
-        self,
-        n_iter: int = 0,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.n_iter = n_iter
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_iter: int = 0
 
 
-class Graphlet(Kernel):
+@dataclass(eq=False, repr=False)
+class Graphlet(LabelledKernel):
     """Counts connected induced subgraphs by labelled isomorphism type (§3.1.3).
 
     Parameters
@@ -77,25 +51,11 @@ class Graphlet(Kernel):
     array([9.])
     """
 
-    def __init__(
-        self,
-        size: int = 3,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.size = size
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    size: int = 3
 
 
-class KDisc(Kernel):
+@dataclass(eq=False, repr=False)
+class KDisc(LabelledKernel):
     """The k-disc kernel (Definition 3.4.9).
 
     A vertex's disc is the subgraph induced by the vertices within ``radius`` of it. Graphs are
@@ -113,19 +73,4 @@ class KDisc(Kernel):
            [0., 1.]])
     """
 
-    def __init__(
-        self,
-        radius: int = 1,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.radius = radius
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    radius: int = 1

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from lemango.core.progress import Progress
-from lemango.kernels.base import Kernel, NodeLabels
+from dataclasses import dataclass
+
+from lemango.kernels.base import LabelledKernel
 
 
-class GraphHopper(Kernel):
+@dataclass(eq=False, repr=False)
+class GraphHopper(LabelledKernel):
     """The GraphHopper kernel of Feragen et al. (2013), as in §3.1.5.
 
     All pairs of equally long shortest paths are compared vertex by vertex. Two vertices compare
@@ -26,27 +28,12 @@ class GraphHopper(Kernel):
     (2, 4)
     """
 
-    def __init__(
-        self,
-        gamma: float | None = None,
-        standardize: bool = True,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.gamma = gamma
-        self.standardize = standardize
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    gamma: float | None = None
+    standardize: bool = True
 
 
-class GraphInvariant(Kernel):
+@dataclass(eq=False, repr=False)
+class GraphInvariant(LabelledKernel):
     """The graph invariant kernel with the Weisfeiler–Leman weight of §3.1.5.
 
     Two vertices add a Gaussian of their attributes for each round in which WL colours them alike.
@@ -67,23 +54,6 @@ class GraphInvariant(Kernel):
     (2, 4)
     """
 
-    def __init__(
-        self,
-        n_iter: int = 3,
-        gamma: float | None = None,
-        standardize: bool = True,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.n_iter = n_iter
-        self.gamma = gamma
-        self.standardize = standardize
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_iter: int = 3
+    gamma: float | None = None
+    standardize: bool = True

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from lemango.core.params import Seed
-from lemango.core.progress import Progress
-from lemango.kernels.base import Kernel, NodeLabels
+from lemango.kernels.base import LabelledKernel
 
 
-class ShortestPath(Kernel):
+@dataclass(eq=False, repr=False)
+class ShortestPath(LabelledKernel):
     """Counts the triples (label, label, distance) over ordered pairs of distinct vertices (eq. 3.4).
 
     Parameters
@@ -18,6 +20,8 @@ class ShortestPath(Kernel):
         Whether a distance is the sum of edge weights, to nine digits, rather than a number of edges.
     unreachable
         Whether pairs without a path count too, at infinite distance.
+    max_distance
+        If given, pairs that are farther apart are left out. The time is then linear on sparse graphs.
 
     Examples
     --------
@@ -25,29 +29,14 @@ class ShortestPath(Kernel):
     array([20.])
     """
 
-    def __init__(
-        self,
-        n_iter: int = 0,
-        weighted: bool = False,
-        unreachable: bool = False,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.n_iter = n_iter
-        self.weighted = weighted
-        self.unreachable = unreachable
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_iter: int = 0
+    weighted: bool = False
+    unreachable: bool = False
+    max_distance: float | None = None
 
 
-class RandomWalk(Kernel):
+@dataclass(eq=False, repr=False)
+class RandomWalk(LabelledKernel):
     """Counts the pairs of walks, one in each graph, with the same vertex and edge labels (§3.1.4).
 
     Parameters
@@ -65,27 +54,12 @@ class RandomWalk(Kernel):
     array([25.])
     """
 
-    def __init__(
-        self,
-        walk_length: int = 4,
-        decay: float | None = None,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.walk_length = walk_length
-        self.decay = decay
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    walk_length: int = 4
+    decay: float | None = None
 
 
-class Propagation(Kernel):
+@dataclass(eq=False, repr=False)
+class Propagation(LabelledKernel):
     """The propagation kernel of Neumann, Garnett, Bauckhage and Kersting (2016).
 
     Each vertex's distribution over labels, and its standardised attributes, are repeatedly
@@ -112,27 +86,8 @@ class Propagation(Kernel):
            [1., 1.]])
     """
 
-    def __init__(
-        self,
-        n_iter: int = 3,
-        width: float = 1e-5,
-        attribute_width: float = 1.0,
-        attributes: bool = True,
-        random_state: Seed = None,
-        *,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        normalize: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress = "auto",
-    ) -> None:
-        self.n_iter = n_iter
-        self.width = width
-        self.attribute_width = attribute_width
-        self.attributes = attributes
-        self.random_state = random_state
-        self.node_labels = node_labels
-        self.edge_labels = edge_labels
-        self.normalize = normalize
-        self.n_jobs = n_jobs
-        self.progress = progress
+    n_iter: int = 3
+    width: float = 1e-5
+    attribute_width: float = 1.0
+    attributes: bool = True
+    random_state: Seed = None

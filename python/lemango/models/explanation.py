@@ -6,35 +6,53 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
+from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core import native
+from lemango.data.graphs import Graphs
 from lemango.features.feature_map import FeatureMap
-from lemango.models.kernel_models import KernelRidge, KernelSVC
 
 
-def _linear_form(model: Any) -> tuple[FeatureMap, Any, bool]:
-    """Return a fitted feature map, the weights of its columns by output, and whether outputs are 1-D."""
-    model = getattr(model, "best_estimator_", model)
-    if isinstance(model, KernelSVC | KernelRidge):
-        check_is_fitted(model)
-        features = FeatureMap()._fit_like(model.kernel_, model.kernel_.graphs_)
-        features.reading_ = model.reading_
-        weights = features.transform(model.kernel_.graphs_).T @ model._dual()
-        return features, weights, weights.shape[1] == 1 and np.ndim(getattr(model, "dual_coef_", 0)) < 2
-    if isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], FeatureMap):
-        check_is_fitted(model)
-        if (weights := getattr(model[1], "coef_", None)) is not None:
-            flat = weights.ndim == 1 or (weights.shape[0] == 1 and not _several_targets(model[1]))
-            return model[0], weights.reshape(-1, weights.shape[-1]).T, flat
-    raise ValueError(
-        "explain takes a KernelSVC, a KernelRidge, or a pipeline of a FeatureMap and a linear model"
+def _of_kernel_model(model: Any, X: Any) -> tuple[Graphs, np.ndarray]:
+    graphs, dual = model._new_graphs(X), model._dual()
+    native.reserve(
+        8 * dual.shape[0] * dual.shape[1], "the model's weights", "explain a model with fewer classes"
     )
+    shares, base = model.kernel_._shares(graphs, _dense(dual))
+    # What an RBF gives even a graph without features is no vertex's, and no part of the intercept.
+    shares += base / np.repeat(graphs.n_nodes, graphs.n_nodes)[:, None]
+    flat = shares.shape[1] == 1 and np.ndim(model.intercept_ if is_regressor(model) else 0) == 0
+    return graphs, shares.ravel() if flat else shares
 
 
-def _several_targets(linear: Any) -> bool:
-    return linear.predict(scipy.sparse.csr_matrix((1, linear.n_features_in_))).ndim == 2
+def _of_pipeline(features: FeatureMap, linear: Any, X: Any) -> tuple[Graphs, np.ndarray]:
+    """Split the linear model's values, once it has shown that they are its weights' sums."""
+    graphs, weights = features._new_graphs(X), _dense(linear.coef_).reshape(-1, features.n_features_out_).T
+    rows = features._features(graphs)
+    rows = scipy.sparse.vstack([rows, scipy.sparse.csr_matrix((1, rows.shape[1]))], "csr")
+    values = getattr(linear, "decision_function", linear.predict)(rows)
+    sums = rows @ weights + getattr(linear, "intercept_", 0)
+    tolerance = 1e-6 * abs(sums).max()
+    if values.size != sums.size or not np.allclose(values.reshape(sums.shape), sums, 0, tolerance):
+        raise ValueError(
+            f"the values of this {type(linear).__name__} are not its coef_ times the features plus its intercept_, "
+            "so no shares add up to them; take a linear model such as LinearSVC, LogisticRegression or Ridge"
+        )
+    shares = features._call("shares", graphs, weights=native.rows(weights))
+    return graphs, shares.reshape(-1, *values.shape[1:])
+
+
+def _is_linear_pipeline(model: Any) -> bool:
+    if not (isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], FeatureMap)):
+        return False
+    check_is_fitted(model)
+    return hasattr(model[1], "coef_")
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    return np.asarray(matrix.toarray() if scipy.sparse.issparse(matrix) else matrix, float)
 
 
 def explain(model: Any, X: Any) -> list[np.ndarray]:
@@ -59,12 +77,15 @@ def explain(model: Any, X: Any) -> list[np.ndarray]:
     >>> int(explain(model, ["CCCCO"])[0].argmax())  # the oxygen
     4
     """
-    features, weights, flat = _linear_form(model)
-    graphs = features._new_graphs(X)
-    native.reserve(
-        8 * weights.shape[0] * weights.shape[1], "the model's weights", "explain a model with fewer classes"
-    )
-    weights = np.asarray(weights.toarray() if scipy.sparse.issparse(weights) else weights, float)
-    shares = features._call("shares", graphs, weights=native.rows(weights))
-    shares = shares if flat else shares.reshape(-1, weights.shape[1])
-    return np.split(shares, graphs._nodes.start[1:-1]) if len(graphs) else []
+    model = getattr(model, "best_estimator_", model)
+    if hasattr(model, "_explain"):
+        return model._explain(model._new_graphs(X))
+    if hasattr(model, "_dual"):
+        graphs, shares = _of_kernel_model(model, X)
+    elif _is_linear_pipeline(model):
+        graphs, shares = _of_pipeline(model[0], model[1], X)
+    else:
+        raise ValueError(
+            "explain takes one of lemango's models, or a pipeline of a FeatureMap and a linear model"
+        )
+    return np.split(shares, np.cumsum(graphs.n_nodes)[:-1]) if len(graphs) else []

@@ -13,15 +13,14 @@ from lemango.core import native
 from lemango.core.params import Seed, count, positives, seed
 from lemango.data.graphs import Graphs
 from lemango.data.targets import check_targets, class_weights, deal_folds, encode_classes, real_targets
-from lemango.estimator import GraphEstimator
 from lemango.kernels import Kernel
+from lemango.kernels.holder import KernelHolder
 from lemango.models.grid import Candidate, expand, kernel_matrices
 from lemango.models.solvers import DEFAULT_ALPHAS, DEFAULT_CS, Solution, solve_ridge, solve_svm
 from lemango.objects import Reader, State, Writer
 
 
-class _KernelModel(GraphEstimator):
-    _inner = "kernel"
+class _KernelModel(KernelHolder):
     param_grid: Any
     kernel_: Kernel
     intercept_: Any
