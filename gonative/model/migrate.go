@@ -24,6 +24,9 @@ func (f *format1) object(value any) object {
 	if _, fitted := old["reading_"]; fitted && f.err == nil {
 		migrated["reading"] = f.plain(old.take("reading_"))
 		migrated["fitted"] = f.state(kind, old)
+		if kind == "KernelSVC" {
+			parameters["decision_function_shape"] = "ovo" // the only one that there was
+		}
 	}
 	migrated["notes"] = f.values(old)
 	return migrated

@@ -15,11 +15,12 @@ type Output string
 
 // The outputs. [Object.Outputs] lists those of a model.
 const (
-	ClassNumbers  Output = "class_numbers" // the predicted class's place in [Object.Classes]; a column per task
-	Decisions     Output = "decisions"     // Python's decision_function
-	Probabilities Output = "probabilities" // Python's predict_proba
-	Values        Output = "values"        // a regressor's predictions; a column per target
-	Embeddings    Output = "embeddings"    // a network's transform
+	ClassNumbers  Output = "class_numbers"  // the predicted class's place in [Object.Classes]; a column per task
+	Decisions     Output = "decisions"      // Python's decision_function
+	PairDecisions Output = "pair_decisions" // an SVM's decision_function with decision_function_shape="ovo"
+	Probabilities Output = "probabilities"  // Python's predict_proba
+	Values        Output = "values"         // a regressor's predictions; a column per target
+	Embeddings    Output = "embeddings"     // a network's transform
 )
 
 // Results holds a row per graph for each output that was asked for.

@@ -18,6 +18,8 @@ type Ridge struct {
 	Dual        graph.Attributes `json:"dual_coef"` // by graph of the kernel and by target
 	Intercept   []float64        `json:"intercept"`
 	TargetShape TargetShape      `json:"target_shape"`
+	// Weights has each graph's weight for each target, 0 where that was not measured. If it is absent, all are 1.
+	Weights graph.Attributes `json:"sample_weight"`
 	Search
 }
 
@@ -27,6 +29,10 @@ func (r *Ridge) check() error {
 	}
 	if !hasShape(r.Dual, r.size(), len(r.Intercept)) || !finite(r.Intercept...) {
 		return errors.New("dual_coef must have a finite number for each graph and target, and intercept one for each target")
+	}
+	negative := func(w float64) bool { return w < 0 }
+	if r.Weights.Dim > 0 && (!hasShape(r.Weights, r.size(), len(r.Intercept)) || slices.ContainsFunc(r.Weights.Data, negative)) {
+		return errors.New("sample_weight must have a number of at least 0 for each graph and target")
 	}
 	return nil
 }

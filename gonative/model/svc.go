@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"lemango/gonative/calibrate"
 	"lemango/gonative/graph"
 	"lemango/gonative/svm"
 )
@@ -18,10 +19,12 @@ type SVC struct {
 	Machines Machines `json:"machines"`
 	// Support gives the place of each support graph among the graphs of training.
 	Support []int32 `json:"support"`
+	// Calibration has a question for each task. Without it there is one task, and no probabilities.
+	Calibration calibrate.Calibration `json:"calibration"`
 	Search
 }
 
-// Machines holds the machines of an [svm.Model] as the rows of a sparse matrix.
+// Machines holds the machines of an [svm.Model], or of one for each task, as the rows of a sparse matrix.
 type Machines struct {
 	Start        []int64   `json:"start"`
 	Support      []int32   `json:"support"`
@@ -41,11 +44,11 @@ func MachinesOf(m *svm.Model) Machines {
 	return packed
 }
 
-func (m *Machines) check(classes, supportGraphs int) error {
-	pairs := classes * (classes - 1) / 2
+func (m *Machines) check(tasks, classes, supportGraphs int) error {
+	pairs := tasks * classes * (classes - 1) / 2
 	switch {
 	case len(m.Intercepts) != pairs || len(m.Start) != pairs+1:
-		return errors.New("there must be a machine for each pair of classes")
+		return errors.New("there must be a machine for each task and pair of classes")
 	case m.Start[0] != 0 || !slices.IsSorted(m.Start) || int(m.Start[pairs]) != len(m.Support) || len(m.Support) != len(m.Coefficients):
 		return errors.New("the machines' offsets do not match their coefficients")
 	case slices.ContainsFunc(m.Support, func(i int32) bool { return i < 0 || int(i) >= supportGraphs }):
@@ -56,11 +59,8 @@ func (m *Machines) check(classes, supportGraphs int) error {
 	return nil
 }
 
-func (m *Machines) unpack(classes, supportGraphs int) *svm.Model {
+func (m *Machines) unpack(supportGraphs int) *svm.Model {
 	unpacked := &svm.Model{Rows: supportGraphs}
-	for class := range int32(classes) {
-		unpacked.Classes = append(unpacked.Classes, class)
-	}
 	for i, intercept := range m.Intercepts {
 		lo, hi := m.Start[i], m.Start[i+1]
 		unpacked.Machines = append(unpacked.Machines, svm.Machine{Support: m.Support[lo:hi], Coefficients: m.Coefficients[lo:hi], Intercept: intercept})
@@ -75,25 +75,56 @@ func (s *SVC) check() error {
 	if len(s.Support) != s.size() {
 		return errors.New("support must have an entry for each support graph")
 	}
-	return s.Machines.check(len(s.Classes.Names), s.size())
+	if len(s.Calibration) > 0 {
+		if err := s.Calibration.Check(s.tasks(), len(s.Classes.Names)); err != nil {
+			return err
+		}
+	}
+	return s.Machines.check(s.tasks(), len(s.Classes.Names), s.size())
 }
+
+func (s *SVC) tasks() int { return max(1, len(s.Calibration)) }
 
 func (s *SVC) classes(int) *Classes { return &s.Classes }
 
 func (s *SVC) widths() map[Output]int {
-	return map[Output]int{ClassNumbers: 1, Decisions: len(s.Machines.Intercepts)}
+	widths := map[Output]int{
+		ClassNumbers:  s.tasks(),
+		Decisions:     s.tasks() * calibrate.Scores(len(s.Classes.Names)),
+		PairDecisions: len(s.Machines.Intercepts),
+	}
+	switch {
+	case len(s.Calibration) == 1:
+		widths[Probabilities] = len(s.Classes.Names)
+	case len(s.Calibration) > 1:
+		widths[Probabilities] = s.tasks()
+	}
+	return widths
 }
 
 func (s *SVC) predict(ctx context.Context, graphs *graph.Collection, results Results) error {
-	machines := s.Machines.unpack(len(s.Classes.Names), s.size())
+	machines, classes := s.Machines.unpack(s.size()), len(s.Classes.Names)
+	width, pairsPerTask := calibrate.Scores(classes), len(machines.Machines)/s.tasks()
 	return s.Kernel.Fitted.Rows(ctx, graphs, func(i int, row []float64) error {
 		pairs := make([]float64, len(machines.Machines))
-		class, err := machines.Predict(row, pairs)
-		results.set(ClassNumbers, i, float64(class))
-		if len(pairs) == 1 {
-			pairs[0] = -pairs[0] // a machine is positive for its first class
+		if err := machines.Decide(row, pairs); err != nil {
+			return err
 		}
-		results.set(Decisions, i, pairs...)
+		scores, winners := make([]float64, s.tasks()*width), make([]float64, s.tasks())
+		for task := range winners {
+			winners[task] = float64(svm.ClassScores(scores[task*width:], pairs[task*pairsPerTask:], classes))
+		}
+		if classes == 2 { // as in scikit-learn, the value of a lone pair is positive for its second class
+			pairs = scores
+		}
+		results.set(ClassNumbers, i, winners...)
+		results.set(Decisions, i, scores...)
+		results.set(PairDecisions, i, pairs...)
+		if !results.wants(Probabilities) {
+			return nil
+		}
+		answers, err := s.Calibration.Apply(scores)
+		results.set(Probabilities, i, answers.Probabilities...)
 		return err
 	})
 }

@@ -126,8 +126,11 @@ def measure(cell: Cell, repeats: int) -> dict[str, Any]:
         draws = (
             n_repeats if hasattr(estimator, "random_state") else 1
         )  # a random kernel is drawn anew each time
+        is_kernel = isinstance(estimator, lm.kernels.Kernel)
         results = [
-            lm.evaluate(estimator, X, y, cell.grid, n_repeats // draws, draw, progress=False)
+            lm.evaluate(
+                estimator, X, y, cell.grid, n_repeats // draws, draw, single_matrix=is_kernel, progress=False
+            )
             for draw in range(draws)
         ]
         facts = {"accuracy": np.mean([result.mean for result in results]), "repeats": n_repeats}

@@ -29,10 +29,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import lemango as lm
-from lemango.data.targets import deal_folds
-from lemango.models.solvers import DEFAULT_CS
+from lemango.data.folds import deal_folds
 
 COLUMNS = ("Task", "lemango, s", "Peer, s", "Speed-up")
+CS = np.logspace(-3, 3, 7)
 HIV = DATA / "molecules" / "HIV.csv.gz"
 
 
@@ -51,11 +51,10 @@ def libsvm_fold(matrices: list[np.ndarray], y: np.ndarray, inner: np.ndarray) ->
         )
 
     scores = [
-        sum(correct(K, (inner >= 0) & (inner != f), inner == f, DEFAULT_CS) for f in range(10))
-        for K in matrices
+        sum(correct(K, (inner >= 0) & (inner != f), inner == f, CS) for f in range(10)) for K in matrices
     ]
-    h, c = np.unravel_index(np.array(scores).argmax(), (len(matrices), len(DEFAULT_CS)))
-    return correct(matrices[h], inner >= 0, inner < 0, [DEFAULT_CS[c]])[0] / (inner < 0).sum()
+    h, c = np.unravel_index(np.array(scores).argmax(), (len(matrices), len(CS)))
+    return correct(matrices[h], inner >= 0, inner < 0, [CS[c]])[0] / (inner < 0).sum()
 
 
 def svm() -> None:
@@ -64,14 +63,11 @@ def svm() -> None:
     for name, n_folds in (("PROTEINS", 10), ("NCI1", 2)):  # all ten would take libsvm a quarter of an hour
         X, y = dataset(name)
         ours = lm.evaluate(lm.WeisfeilerLeman(), X, y, {"n_iter": range(6)}, 1, n_jobs=1, progress=False)
-        matrices, random = (
-            [lm.WeisfeilerLeman(h).fit_transform(X) for h in range(6)],
-            np.random.default_rng(0),
-        )
-        outer, scores, theirs = deal_folds(y, 10, random), [], 0.0
-        for fold in range(n_folds):  # the draws of evaluate, in its order
+        matrices = [lm.WeisfeilerLeman(h).fit_transform(X) for h in range(6)]
+        scores, theirs = [], 0.0
+        for train, _ in ours.splits[:n_folds]:
             inner = np.full(len(y), -1)
-            inner[outer != fold] = deal_folds(y[outer != fold], 10, random)
+            inner[train] = deal_folds(y[train], 10, 0)  # those of evaluate
             theirs += 10 / n_folds * seconds(lambda: scores.append(libsvm_fold(matrices, y, inner)), runs=1)  # noqa: B023
         row(
             name,

@@ -11,7 +11,9 @@ from types import ModuleType
 from lemango.data.datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
 from lemango.data.graphs import Graphs
 from lemango.data.tu_writer import save_tu
-from lemango.evaluation.evaluate import Evaluation, evaluate
+from lemango.evaluation.compare import compare
+from lemango.evaluation.evaluate import evaluate
+from lemango.evaluation.result import Evaluation
 from lemango.features.colors import wl_colors, wl_hash
 from lemango.features.embedding import KernelDistance, Nystroem
 from lemango.features.feature_map import FeatureMap
@@ -40,7 +42,8 @@ from lemango.kernels import (
     WeisfeilerLeman,
 )
 from lemango.models.explanation import explain
-from lemango.models.kernel_models import KernelRidge, KernelSVC
+from lemango.models.ridge import KernelRidge
+from lemango.models.svc import KernelSVC
 from lemango.networks.kgnn import KGNNClassifier, KGNNRegressor
 from lemango.saving.persistence import load, save
 
@@ -78,6 +81,7 @@ __all__ = [
     "Tanimoto",
     "VertexHistogram",
     "WeisfeilerLeman",
+    "compare",
     "evaluate",
     "explain",
     "fetch_tu",

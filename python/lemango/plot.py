@@ -15,7 +15,7 @@ from lemango.data.adapters.kinds import kind_of
 from lemango.data.convert import as_graphs
 from lemango.data.graphs import Graphs
 from lemango.data.targets import check_targets
-from lemango.evaluation.evaluate import Evaluation
+from lemango.evaluation.result import ACCURACY, Evaluation
 from lemango.features.colors import wl_colors
 from lemango.kernels import FiltrationKernel
 
@@ -182,10 +182,10 @@ def accuracy_vs_time(
     for name, result in results.items():
         time, scale = (
             result.seconds if seconds is None else seconds[name],
-            100 if result.task == "classification" else 1,
+            100 if result.measure == ACCURACY else 1,
         )
         points.append(ax.errorbar(time, scale * result.mean, scale * result.std, fmt="o", capsize=3))
-        ax.set_ylabel("accuracy, %" if scale == 100 else "mean absolute error")
+        ax.set_ylabel("accuracy, %" if scale == 100 else _text(result.measure))
     ax.set(xscale="log", xlabel="seconds")
     ax.legend(points, [_text(name) for name in results], fontsize="small")
     return ax

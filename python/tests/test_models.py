@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import lemango as lm
+from lemango.data.folds import deal_folds
 from lemango.models.grid import expand, kernel_matrices
 
 GRAPHS, Y = mixed(60)
@@ -24,7 +25,7 @@ SIZES = X.n_edges + 0.5
 @pytest.mark.parametrize("class_weight", [None, "balanced", {1: 5}])
 def test_svc_agrees_with_libsvm(n_classes, class_weight):
     y, K = X.n_nodes % n_classes, lm.WeisfeilerLeman().fit_transform(X)
-    ours = lm.KernelSVC(Cs=[3], class_weight=class_weight).fit(X[:40], y[:40])
+    ours = lm.KernelSVC(Cs=[3], class_weight=class_weight, decision_function_shape="ovo").fit(X[:40], y[:40])
     theirs = SVC(
         C=3, kernel="precomputed", class_weight=class_weight, decision_function_shape="ovo", tol=1e-6
     )
@@ -60,13 +61,12 @@ def plain_ridge(K, y, train, alpha, mean=None):
 
 
 @pytest.mark.parametrize("cv", [None, 5])
-def test_ridge_is_its_definition(cv, monkeypatch):
-    monkeypatch.setattr("lemango.models.solvers._BLOCK", 16)
+def test_ridge_is_its_definition(cv):
     y, K = np.column_stack([SIZES, X.n_nodes]), lm.WeisfeilerLeman().fit_transform(X)
     model = lm.KernelRidge(cv=cv).fit(X, y)
     alpha, everything = model.best_params_["alpha"], np.ones(len(y), bool)
     assert_allclose(model.predict(X), plain_ridge(K, y, everything, alpha), atol=1e-6)
-    folds = lm.data.targets.deal_folds(np.zeros(len(y)), cv or len(y), np.random.default_rng(0))
+    folds = deal_folds(np.zeros(len(y)), cv or len(y), 0)
     held_out = np.array(
         [plain_ridge(K, y, folds != folds[i], alpha, y.mean(axis=0))[i] for i in range(len(y))]
     )
@@ -140,7 +140,12 @@ def test_tasks():
         == task(np.arange(60) // 3)
         == "classification"
     )
-    assert task(SIZES) == task(np.arange(60), task="regression") == task(np.ones((60, 2))) == "regression"
+    assert (
+        task(SIZES)
+        == task(np.arange(60), task="regression")
+        == task(np.column_stack([X.n_nodes, X.n_edges]))
+        == "regression"
+    )
     for y, message in [
         (np.arange(60), "task="),
         (Y[1:], "60 graphs"),
@@ -216,7 +221,7 @@ COUNTING = [
 def test_shares_add_up_to_the_decision(kernel):
     for model, y in [
         (lm.KernelSVC(kernel, Cs=[5]), Y),
-        (lm.KernelSVC(kernel, Cs=[5]), X.n_nodes % 3),
+        (lm.KernelSVC(kernel, Cs=[5], decision_function_shape="ovo"), X.n_nodes % 3),
         (lm.KernelRidge(kernel, alphas=[0.1]), SIZES),
         (lm.KernelRidge(kernel, alphas=[0.1]), SIZES[:, None]),
         (make_pipeline(lm.FeatureMap(kernel), LinearSVC()), Y),

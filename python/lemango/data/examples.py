@@ -23,6 +23,13 @@ class Examples(NamedTuple):
     rows: np.ndarray
     """The place of each graph in what the user gave."""
 
+    def take(self, places: np.ndarray) -> Examples:
+        """Return some of the examples."""
+        weights, groups = (
+            None if column is None else column[places] for column in (self.weights, self.groups)
+        )
+        return Examples(self.graphs[places], self.reading, self.y[places], weights, groups, self.rows[places])
+
 
 def unparsed(graphs: Graphs) -> np.ndarray:
     """Return whether each graph only stands in for a molecule that could not be parsed."""

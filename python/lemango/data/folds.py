@@ -35,6 +35,15 @@ def deal_folds(strata: np.ndarray, n_folds: int, seed: int, groups: np.ndarray |
     return native.call("deal_folds", folds=int(n_folds), **_request(strata, groups, seed))
 
 
+def inner_folds(strata: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | None) -> np.ndarray:
+    """Return ``deal_folds`` for a choice, which needs two groups at least."""
+    if groups is not None and (groups == groups[0]).all():
+        raise ValueError(
+            "the graphs that train are all of one group, so none can be held out; give finer groups"
+        )
+    return deal_folds(strata, n_folds, seed, groups)
+
+
 def hold_out(strata: np.ndarray, fraction: float, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """Return a mask of about this fraction of the graphs, which leaves every stratum a graph to train on."""
     return native.call("hold_out", fraction=float(fraction), **_request(strata, groups, seed))

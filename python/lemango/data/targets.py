@@ -282,12 +282,3 @@ def real_targets(y: np.ndarray) -> np.ndarray:
     targets = np.full(y.shape, np.nan)
     targets[present] = values
     return targets.reshape(len(y), -1)
-
-
-def deal_folds(strata: np.ndarray, n_folds: int, random: np.random.Generator) -> np.ndarray:
-    """Give each item a fold at random, with every stratum spread evenly, however small."""
-    order = random.permutation(len(strata))
-    order = order[np.argsort(strata[order], kind="stable")]
-    folds = np.empty(len(strata), np.int32)
-    folds[order] = np.arange(len(strata)) % n_folds
-    return folds
