@@ -77,7 +77,7 @@ func FuzzReadTU(f *testing.F) {
 }
 
 func FuzzReadGraph6(f *testing.F) {
-	for _, text := range []string{">>graph6<<DQc\n?\n", ":Fa@x^\r\n", "~?@?", ":~~?ZZZZZ", "\x1f\x8b\x08"} {
+	for _, text := range []string{">>graph6<<DQc\n?\n", ":Fa@x^\r\n", "~?@?", "&DI?AO?", ":~~?ZZZZZ", "\x1f\x8b\x08"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -25,8 +25,8 @@ func LoadGraph6(ctx context.Context, path string) (*graph.Collection, error) {
 	return ReadGraph6(ctx, path, file)
 }
 
-// ReadGraph6 reads one graph per line in nauty's graph6 or sparse6 format, with
-// or without the header, plain or gzipped. Errors call the input name.
+// ReadGraph6 reads one graph per line in nauty's graph6, sparse6 or digraph6 format,
+// with or without the header, plain or gzipped. Errors call the input name.
 func ReadGraph6(ctx context.Context, name string, r io.Reader) (*graph.Collection, error) {
 	buffered := bufio.NewReader(r)
 	r = buffered
@@ -45,10 +45,13 @@ func ReadGraph6(ctx context.Context, name string, r io.Reader) (*graph.Collectio
 		return nil
 	}
 	err := eachLine(ctx, name, r, func(_ int, line []byte) error {
-		line = bytes.TrimPrefix(bytes.TrimPrefix(line, []byte(">>graph6<<")), []byte(">>sparse6<<"))
+		for _, header := range []string{">>graph6<<", ">>sparse6<<", ">>digraph6<<"} {
+			line = bytes.TrimPrefix(line, []byte(header))
+		}
 		if len(line) == 0 {
 			return nil
 		}
+		c.Directed = append(c.Directed, line[0] == '&')
 		n, err := decodeGraph(line, add)
 		if err == nil {
 			err = grow(ctx, &c.NodeStart)
@@ -80,9 +83,12 @@ func (b *sixBits) read(n int) (x int) {
 
 // decodeGraph returns the number of vertices.
 func decodeGraph(line []byte, add func(u, v int) error) (int, error) {
-	line, sparse := bytes.CutPrefix(line, []byte(":"))
+	sparse, directed := line[0] == ':', line[0] == '&'
+	if sparse || directed {
+		line = line[1:]
+	}
 	if i := bytes.IndexFunc(line, func(r rune) bool { return r < 63 || r > 126 }); i >= 0 {
-		return 0, fmt.Errorf("%q cannot occur in graph6 or sparse6", line[i:i+1])
+		return 0, fmt.Errorf("%q cannot occur in graph6, sparse6 or digraph6", line[i:i+1])
 	}
 	b, width := sixBits{text: line}, 6
 	if bytes.HasPrefix(line, []byte("~~")) {
@@ -100,8 +106,16 @@ func decodeGraph(line []byte, add func(u, v int) error) (int, error) {
 	if sparse {
 		return n, decodeSparse(&b, n, add)
 	}
-	if want := (n*(n-1)/2 + 5) / 6; b.left() != 6*want {
+	// digraph6 has the whole matrix by rows, and graph6 its upper triangle by columns.
+	entries := n * (n - 1) / 2
+	if directed {
+		entries = n * n
+	}
+	if want := (entries + 5) / 6; b.left() != 6*want {
 		return 0, fmt.Errorf("a graph of %d vertices takes %d characters after that number, not %d", n, want, b.left()/6)
+	}
+	if directed {
+		return n, decodeDirected(&b, n, add)
 	}
 	for v := range n {
 		for u := range v {
@@ -114,6 +128,18 @@ func decodeGraph(line []byte, add func(u, v int) error) (int, error) {
 		}
 	}
 	return n, nil
+}
+
+func decodeDirected(b *sixBits, n int, add func(u, v int) error) error {
+	for entry := range n * n {
+		if b.read(1) == 0 {
+			continue
+		}
+		if err := add(entry/n, entry%n); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decodeSparse reads pairs of a bit, which advances the current vertex, and a

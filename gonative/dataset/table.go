@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -10,6 +11,8 @@ import (
 
 	"lemango/gonative/run"
 )
+
+var errRagged = errors.New("rows differ in length")
 
 // table is a file of numbers with as many on each line.
 type table[T int64 | float64] struct {
@@ -67,7 +70,7 @@ func readTable[T int64 | float64](ctx context.Context, name string, r io.Reader,
 		case t.rows == 0:
 			t.width = width
 		case width != t.width:
-			return fmt.Errorf("it has %d numbers, but the lines before it have %d", width, t.width)
+			return fmt.Errorf("%w: it has %d numbers, but the lines before it have %d", errRagged, width, t.width)
 		}
 		if number != last+1 {
 			if err := grow(ctx, &t.jumps); err != nil {

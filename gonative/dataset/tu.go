@@ -57,26 +57,36 @@ func LoadTU(ctx context.Context, path string, directed bool) (*Dataset, error) {
 // ReadTU reads the TU dataset in fsys, at any depth. The targets are its graph
 // labels, or else its graph attributes. Several label columns make a tuple.
 //
-// A row that is repeated is one arc. Unless directed is set, an arc without its
-// opposite is an undirected edge, as are two opposite arcs with equal data. If
-// opposite rows carry different data, their graph keeps every edge as two arcs.
+// A row that is repeated is one arc. Unless directed is set, or NAME_extras.json
+// says so, an arc without its opposite is an undirected edge, as are two opposite
+// arcs with equal data. If opposite rows carry different data, their graph keeps
+// every edge as two arcs.
 func ReadTU(ctx context.Context, fsys fs.FS, directed bool) (*Dataset, error) {
 	f, err := readTUFiles(ctx, fsys)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(f.extras.Unused, "graph_labels.txt") {
+		f.graphLabels = nil
+	}
+	if slices.Contains(f.extras.Unused, "graph_attributes.txt") {
+		f.graphAttributes = nil
 	}
 	targets := cmp.Or(f.graphLabels, f.graphAttributes)
 	n, err := f.countGraphs(ctx, targets)
 	if err == nil {
 		err = f.checkSizes(n, targets)
 	}
+	if err == nil {
+		err = f.checkNumbering(n)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &graph.Collection{Directed: make([]bool, n)}
+	c := &graph.Collection{Directed: f.directions(n, directed)}
 	var nodes []int32
 	c.NodeStart, nodes = sortByGraph(n, f.indicator.rows, func(v int) int64 { return f.indicator.data[v] })
-	edges, err := f.joinRows(ctx, c, nodes, directed)
+	edges, err := f.joinRows(ctx, c, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +165,44 @@ func (f *tuFiles) checkSizes(graphs int, targets *table[float64]) error {
 		f.weights.expect(edges.rows, "edges", edges.name), err)
 }
 
+// checkNumbering refuses vertex numbers that start again in each graph. They
+// lead checkSizes to an edge between graphs, unless the first graph is the
+// largest: then it gets all the edges, and the others none.
+func (f *tuFiles) checkNumbering(graphs int) error {
+	owner := f.indicator.data
+	elsewhere := func(v int64) bool { return owner[v-1] != owner[0] }
+	if f.extras.Graphs > 0 || f.edges.rows == 0 || slices.ContainsFunc(f.edges.data, elsewhere) {
+		return nil
+	}
+	sizes, bare := make([]int, graphs+1), 0
+	for _, number := range owner {
+		sizes[number]++
+		if sizes[number] == 2 && number != owner[0] {
+			bare++
+		}
+	}
+	seen := map[[2]int64]bool{}
+	for row := range f.edges.rows {
+		seen[[2]int64(f.edges.row(row))] = true
+	}
+	if bare == 0 || bare == 1 && len(seen) == f.edges.rows {
+		return nil
+	}
+	return fmt.Errorf(`%s: every edge lies in the first graph, as if vertex numbers restart in each graph; they must count the lines of %s. `+
+		`If the other graphs really have no edges, put {"graphs": %d} in NAME_extras.json`, f.edges.name, f.indicator.name, graphs)
+}
+
+// directions returns whether each graph's rows are arcs.
+func (f *tuFiles) directions(graphs int, directed bool) []bool {
+	arcs := slices.Repeat([]bool{directed || f.extras.Directed}, graphs)
+	for _, number := range f.extras.Undirected {
+		if number >= 1 && number <= graphs {
+			arcs[number-1] = directed
+		}
+	}
+	return arcs
+}
+
 // sortByGraph orders rows by the numbers, from 1, of their graphs.
 func sortByGraph(graphs, rows int, number func(row int) int64) (start []int64, order []int32) {
 	start, order = make([]int64, graphs+2), make([]int32, rows)
@@ -171,8 +219,9 @@ func sortByGraph(graphs, rows int, number func(row int) int64) (start []int64, o
 	return start[:graphs+1], order
 }
 
-// joinRows fills in the edges of c, and returns the row that each takes its data from.
-func (f *tuFiles) joinRows(ctx context.Context, c *graph.Collection, nodes []int32, directed bool) ([]int32, error) {
+// joinRows fills in the edges of c, and returns the row that each takes its data
+// from. The graphs that c marks as directed have an arc per row.
+func (f *tuFiles) joinRows(ctx context.Context, c *graph.Collection, nodes []int32) ([]int32, error) {
 	local := make([]int32, len(nodes))
 	for p, v := range nodes {
 		local[v] = int32(int64(p) - c.NodeStart[f.indicator.data[v]-1])
@@ -187,7 +236,7 @@ func (f *tuFiles) joinRows(ctx context.Context, c *graph.Collection, nodes []int
 	c.EdgeStart = append(make([]int64, 0, c.Len()+1), 0)
 	for i := range c.Len() {
 		joiner.reset()
-		c.Directed[i] = directed
+		directed := c.Directed[i]
 		for n, row := range rows[start[i]:start[i+1]] {
 			if n%4096 == 0 && ctx.Err() != nil {
 				return nil, ctx.Err()
@@ -196,7 +245,8 @@ func (f *tuFiles) joinRows(ctx context.Context, c *graph.Collection, nodes []int
 			pair, side := joiner.pair(local[ends[0]-1], local[ends[1]-1])
 			switch own, opposite := pair.rows[side], pair.rows[1-side]; {
 			case own >= 0 && !same(own, row):
-				return nil, f.edges.errorf(int(row), "the edge is repeated with other data than it had at %v", f.edges.errorf(int(own), "keep one"))
+				return nil, f.edges.errorf(int(row), "the edge is repeated with other data than it had at %v. If its attribute is a time, %s",
+					f.edges.errorf(int(own), "keep one"), temporal)
 			case own < 0:
 				pair.rows[side] = row
 				c.Directed[i] = c.Directed[i] || opposite >= 0 && !same(opposite, row)

@@ -3,10 +3,12 @@ package dataset
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,13 +27,20 @@ type tuFiles struct {
 		Graphs     int           `json:"graphs"`
 		NodeLabels []graph.Label `json:"node_labels"` // the values that the label files number
 		EdgeLabels []graph.Label `json:"edge_labels"`
+		Directed   bool          `json:"directed"`
+		Undirected []int         `json:"undirected"` // the exceptions to Directed, from 1
+		// Unused lists the files, such as "graph_labels.txt", that do not hold the targets.
+		Unused []string `json:"unused"`
 	}
 }
+
+const temporal = "this is a temporal dataset, whose graphs change and cannot be read; make a graph of each moment that matters"
+
+var edgeFile = regexp.MustCompile(`(?i)_a(_sparse)?\.txt$`)
 
 // findTU returns the files of the dataset nearest to the root, by their
 // lower-case names after the dataset's own, such as "graph_indicator.txt".
 func findTU(ctx context.Context, fsys fs.FS) (map[string]string, error) {
-	const mark = "_a.txt"
 	for level := []string{"."}; len(level) > 0 && ctx.Err() == nil; {
 		var names, found, deeper []string
 		for _, dir := range level {
@@ -44,7 +53,7 @@ func findTU(ctx context.Context, fsys fs.FS) (map[string]string, error) {
 				case strings.HasPrefix(entry.Name(), "._") || entry.Name() == "__MACOSX":
 				case entry.IsDir():
 					deeper = append(deeper, name)
-				case strings.HasSuffix(strings.ToLower(name), mark):
+				case edgeFile.MatchString(name):
 					found = append(found, name)
 					fallthrough
 				default:
@@ -58,14 +67,15 @@ func findTU(ctx context.Context, fsys fs.FS) (map[string]string, error) {
 		if level = deeper; len(found) == 0 {
 			continue
 		}
-		files, prefix := map[string]string{}, strings.TrimSuffix(strings.ToLower(found[0]), "a.txt")
+		dataset := edgeFile.ReplaceAllString(found[0], "")
+		files, prefix := map[string]string{"a.txt": found[0]}, strings.ToLower(dataset)+"_"
 		for _, name := range names {
 			if part, ok := strings.CutPrefix(strings.ToLower(name), prefix); ok {
 				files[part] = name
 			}
 		}
 		if files["graph_indicator.txt"] == "" {
-			return nil, fmt.Errorf("%s has no %s_graph_indicator.txt beside it", found[0], found[0][:len(found[0])-len(mark)])
+			return nil, fmt.Errorf("%s has no %s_graph_indicator.txt beside it", found[0], dataset)
 		}
 		return files, nil
 	}
@@ -104,7 +114,13 @@ func readTUFiles(ctx context.Context, fsys fs.FS) (*tuFiles, error) {
 		{"edge_attributes.txt", reals(&f.edgeAttributes)},
 		{"edge_weights.txt", reals(&f.weights)},
 		{"graph_indicator.txt", whole(&f.indicator)},
-		{"node_labels.txt", whole(&f.nodeLabels)},
+		{"node_labels.txt", func(name string, r io.Reader, size float64) error {
+			err := whole(&f.nodeLabels)(name, r, size)
+			if errors.Is(err, errRagged) {
+				err = fmt.Errorf("%w; if these are pairs of a time and a label, %s", err, temporal)
+			}
+			return err
+		}},
 		{"edge_labels.txt", whole(&f.edgeLabels)},
 		{"graph_labels.txt", reals(&f.graphLabels)},
 		{"graph_attributes.txt", reals(&f.graphAttributes)},

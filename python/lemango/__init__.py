@@ -10,6 +10,7 @@ from types import ModuleType
 
 from lemango.data.datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
 from lemango.data.graphs import Graphs
+from lemango.data.scaffolds import scaffolds
 from lemango.data.tu_writer import save_tu
 from lemango.evaluation.compare import compare
 from lemango.evaluation.evaluate import evaluate
@@ -92,6 +93,7 @@ __all__ = [
     "make_synthie",
     "save",
     "save_tu",
+    "scaffolds",
     "wl_colors",
     "wl_hash",
 ]

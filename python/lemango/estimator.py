@@ -15,13 +15,17 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core.progress import Progress
-from lemango.data.convert import Reading, conform, convert, gather, holds_molecules, read
+from lemango.data.convert import Reading, conform, convert, gather, holds_molecules, read, record
 from lemango.data.graphs import Graphs
-from lemango.data.recovery import Way, read_unrecorded, ways_from_colors, ways_from_graphs
+from lemango.data.recovery.from_colors import ways_from_colors
+from lemango.data.recovery.from_graphs import ways_from_graphs
+from lemango.data.recovery.ways import Way, read_unrecorded
 from lemango.objects import Reader, State, Writer, compute, open_model
 
-_recovered: weakref.WeakKeyDictionary[GraphEstimator, tuple[Any, list[Way]]] = weakref.WeakKeyDictionary()
-"""For an estimator whose reading names no molecules: that reading, and how it may have read them."""
+_recovered: weakref.WeakKeyDictionary[GraphEstimator, tuple[Any, dict[str, Any]]] = (
+    weakref.WeakKeyDictionary()
+)
+"""Each estimator's ``reading_``, and what has been worked out about the things that it does not record."""
 
 
 def _giving_arrays(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -70,7 +74,8 @@ class GraphEstimator(BaseEstimator):
         """Return a name for each column of ``transform``: the class's name and the column's number."""
         check_is_fitted(self)
         owner: Any = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lemango."))
-        width = inspect.unwrap(owner.transform)(self, Graphs.concatenate([])).shape[1]
+        with config_context(transform_output="default"):
+            width = inspect.unwrap(owner.transform)(self, Graphs.concatenate([])).shape[1]
         return np.array([f"{type(self).__name__.lower()}{i}" for i in range(width)], object)
 
     def __sklearn_tags__(self) -> Any:
@@ -112,24 +117,42 @@ class GraphEstimator(BaseEstimator):
 
     def _new_graphs(self, X: Any) -> Graphs:
         check_is_fitted(self)
-        reading, given = self.reading_ or {}, gather(X)
+        reading, given = self._full_reading(), gather(X)
         if "molecules" not in reading and holds_molecules(given):
-            ways = self._ways_of_reading()
+            ways = self._recover(self._ways_of_reading)
             if ways or self._uses_labels("node_labels"):
                 given = read_unrecorded(given, ways, format_1="source" not in reading)
         return conform(read(given, reading), reading, self._uses_labels)
 
+    def _recover(self, find: Callable[[], Any]) -> Any:
+        """Return the result of a method, which is called once for each ``fit``."""
+        reading, found = _recovered.get(self, (None, {}))
+        if reading is not self.reading_:
+            found = {}
+        if find.__name__ not in found:
+            found[find.__name__] = find()
+            _recovered[self] = self.reading_, found
+        return found[find.__name__]
+
+    def _held_graphs(self) -> Graphs:
+        """Return those graphs of ``fit`` that are kept, which may be none."""
+        return getattr(getattr(self, "kernel_", self), "graphs_", None) or Graphs.concatenate([])
+
+    def _full_reading(self) -> Reading:
+        """Return ``reading_``; where it was not recorded, with the direction that the kept graphs show."""
+        reading = self.reading_ or {}
+        if "source" not in reading and self._recover(self._holds_directed):
+            return reading | {"directed": True}
+        return reading
+
+    def _holds_directed(self) -> bool:
+        return bool(record(self._held_graphs()).get("directed"))
+
     def _ways_of_reading(self) -> list[Way]:
         """Return how the graphs of ``fit`` may have been made from molecules, going by what is left of them."""
-        reading, ways = _recovered.get(self, (None, None))
-        if ways is None or reading is not self.reading_:
-            held = getattr(getattr(self, "kernel_", self), "graphs_", ())
-            if isinstance(held, Graphs) and len(held):
-                ways = ways_from_graphs(held)
-            else:
-                ways = ways_from_colors(self._n_known_colors, self._uses_labels("node_labels"))
-            _recovered[self] = self.reading_, ways
-        return ways
+        if len(self._held_graphs()):
+            return ways_from_graphs(self._held_graphs())
+        return ways_from_colors(self._n_known_colors, self._uses_labels("node_labels"))
 
     def _n_known_colors(self, graphs: Graphs) -> int:
         """Return how many distinct colours of ``graphs`` were seen in ``fit``, if colours are all that is kept."""

@@ -7,15 +7,18 @@ import time
 
 import dask
 import dask.array as da
+import networkx as nx
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, futures_of
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import mixed
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import lemango as lm
-from lemango.dask import feature_matrix, kernel_matrix
+from lemango.dask import feature_matrix, kernel_matrix, predict
 
 X = lm.Graphs.from_networkx(mixed(50)[0])
 MEMORY_LIMIT = 600e6
@@ -54,6 +57,31 @@ def test_feature_matrix(kernel, n_features, client, tmp_path):
     assert_array_equal(
         feature_matrix(features, partitions).compute().toarray(), features.fit_transform(X).toarray()
     )
+
+
+def test_partitions_are_read_as_one_collection():
+    A = nx.to_numpy_array(nx.path_graph(3))
+    features = lm.FeatureMap(lm.ShortestPath(weighted=True))
+    want = features.fit_transform([A, 2 * A, A]).toarray()
+    for partitions in ([[A], [2 * A, A]], [iter([A, 2 * A]), (matrix for matrix in [A])]):
+        assert_array_equal(feature_matrix(features, partitions).compute().toarray(), want)
+    with pytest.raises(ValueError, match="cannot be joined"):
+        feature_matrix(lm.FeatureMap(), [["CO"], lm.Graphs.from_smiles(["CN"], invariants="element")])
+    once = iter([A, A])
+    with dask.config.set(scheduler="sync"), pytest.raises(ValueError, match="readable again"):
+        feature_matrix(lm.FeatureMap(), [lambda: once]).compute()
+
+
+def test_predict(client):
+    smiles, y = ["CCO", "CCCO", "CC(C)O", "CCN", "CCCN", "CC(C)N"], list("aaabbb")
+    model = lm.KernelSVC(Cs=[10]).fit(lm.Graphs.from_smiles(smiles, hydrogens=True), y)
+    partitions = [smiles[:2], [], dask.delayed(list)(smiles[2:4]), iter(smiles[4:])]
+    assert predict(model, partitions).compute().tolist() == y
+    decisions = predict(model, [model._new_graphs(smiles)], "decision_function")
+    assert decisions.shape == (6,)
+    assert_allclose(decisions.compute(), model.decision_function(smiles))
+    pipeline = make_pipeline(lm.FeatureMap(), LogisticRegression()).fit(smiles, y)
+    assert_allclose(predict(pipeline, [smiles], "predict_proba").compute(), pipeline.predict_proba(smiles))
 
 
 def test_a_worker_is_killed_halfway(client):

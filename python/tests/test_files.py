@@ -3,6 +3,7 @@
 import gzip
 import http.server
 import re
+import shutil
 import threading
 import zipfile
 
@@ -130,6 +131,60 @@ def test_saving_gives_back_what_went_in(name, y, tmp_path):
     X = lm.Graphs.from_smiles(["CC=O", "O", None], errors="empty")
     lm.save_tu(X, y, tmp_path / name)
     assert content(lm.load_tu(tmp_path / name)) == content((X, y))
+
+
+@pytest.mark.parametrize("name", ["D", "D.zip"])
+def test_saving_over_a_dataset_keeps_its_other_targets(name, tmp_path):
+    path = write(tmp_path / "D", CLEAN | {"graph_attributes": "0.5\n1.5\n2.5\n"})
+    if name == "D.zip":
+        path = shutil.make_archive(tmp_path / "D", "zip", path)
+    X, y = lm.load_tu(path)
+    with pytest.raises(ValueError, match="would be lost"):
+        lm.save_tu(X[:1], y[:1], path)
+    for targets in (y, None, y):
+        lm.save_tu(X, targets, path)
+        assert content(lm.load_tu(path)) == content((X, targets))
+    root = zipfile.Path(path, "D/") if name == "D.zip" else path
+    assert (root / "D_graph_attributes.txt").read_text() == "0.5\n1.5\n2.5\n"
+    lm.save_tu(X, y / 4, path)
+    assert_array_equal(lm.load_tu(path)[1], y / 4)
+
+
+def test_directions_are_saved(tmp_path):
+    graphs = [nx.DiGraph([(0, 1), (1, 2), (2, 1)]), nx.path_graph(3), nx.DiGraph([(0, 1), (1, 0)])]
+    lm.save_tu(graphs, None, tmp_path / "D")
+    assert content(lm.load_tu(tmp_path / "D")) == content((lm.Graphs.from_networkx(graphs), None))
+
+
+def test_vertex_numbers_that_restart(tmp_path):
+    files = {"A": "1,2\n2,3\n1,2\n", "graph_indicator": "1\n1\n1\n2\n2\n"}
+    with pytest.raises(ValueError, match="restart"):
+        lm.load_tu(write(tmp_path / "a", files))
+    lm.save_tu([nx.path_graph(3), nx.empty_graph(2), nx.empty_graph(2)], None, tmp_path / "b")
+    assert lm.load_tu(tmp_path / "b")[0].n_edges.tolist() == [2, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"node_labels": "0, 0\n0, 0, 5, 1\n0, 1\n0, 0\n0, 0\n"},
+        {"A": "1,2\n1,2\n2,3\n3,2\n5,5\n", "edge_attributes": "1\n2\n3\n3\n4\n"},
+    ],
+)
+def test_temporal_datasets_are_refused_as_such(files, tmp_path):
+    with pytest.raises(ValueError, match="line 2.*temporal"):
+        lm.load_tu(write(tmp_path, CLEAN | files))
+
+
+def test_edges_under_their_older_name(tmp_path):
+    files = {"A_sparse" if part == "A" else part: text for part, text in CLEAN.items()}
+    assert content(lm.load_tu(write(tmp_path / "b", files))) == content(lm.load_tu(write(tmp_path / "a")))
+
+
+def test_digraph6(tmp_path):
+    (tmp_path / "g.d6").write_text(">>digraph6<<&DI?AO?\n")  # the example in nauty's description
+    (graph,) = lm.load_graph6(tmp_path / "g.d6").to_networkx()
+    assert graph.is_directed() and sorted(graph.edges) == [(0, 2), (0, 4), (3, 1), (3, 4)]
 
 
 def test_parallel_edges_cannot_be_saved_as_tu(tmp_path):

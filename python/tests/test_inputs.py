@@ -245,3 +245,78 @@ def test_all_molecule_files_load(shared):
         len(Graphs.from_rdkit(Chem.SDMolSupplier(str(folder / "qm9_mini.sdf")), "empty", coordinates=True))
         == 21
     )
+
+
+def test_data_beside_no_label_is_not_ignored():
+    weighted, described = nx.Graph([(0, 1, {"weight": 1, "order": 2})]), nx.Graph()
+    described.add_node(0, attributes=[1], element="C")
+    for graph, advice in (weighted, "edge_label='order'"), (described, "label='element'"):
+        with pytest.raises(ValueError, match=rf"from_networkx\(graphs, {advice}"):
+            lm.wl_hash([graph])
+        with pytest.raises(ValueError, match=rf"from_igraph\(graphs, {advice}"):
+            lm.wl_hash([igraph.Graph.from_networkx(graph)])
+    assert lm.wl_hash([igraph.Graph.from_networkx(nx.path_graph(3))]) == lm.wl_hash([nx.path_graph(3)])
+
+
+def test_names_are_not_labels(tmp_path):
+    paths = [str(tmp_path / names) for names in ("abcd", "wxyz")]
+    for path in paths:
+        nx.write_gml(nx.cycle_graph(path[-4:]), path)
+        nx.write_gexf(nx.cycle_graph(path[-4:]), f"{path}.gexf")
+    for graphs in (
+        [nx.read_gml(path, label="id") for path in paths],
+        [igraph.Graph.Read_GML(paths[0])],
+        [nx.read_gexf(f"{paths[0]}.gexf")],
+    ):
+        with pytest.raises(ValueError, match="looks like its name"):
+            lm.wl_hash(graphs)
+    assert Graphs.from_networkx(graphs, label="label").labels.tolist() == list("abcd")
+
+
+def test_lists_of_edges_are_no_matrices():
+    for X in ([[(0, 1), (1, 2)], [(0, 1), (0, 2)]], np.array([[[0, 1], [1, 2]]]), [[(0, 1), (1, 2), (2, 0)]]):
+        with pytest.raises(ValueError, match="from_edges"):
+            lm.wl_hash(X)
+
+
+def test_accessors_and_edits():
+    X = Graphs.from_networkx(mixed()[0])
+    rebuilt = Graphs.from_edges(X.edges, X.n_nodes, edge_labels=X.edge_labels)
+    assert rebuilt.labels is rebuilt.attributes is rebuilt.descriptors is None
+    for labels in (X.labels, np.split(X.labels, np.cumsum(X.n_nodes)[:-1])):
+        edited = rebuilt.with_labels(labels).with_attributes(X.attributes)
+        assert_array_equal(lm.wl_hash(edited), lm.wl_hash(X))
+        assert_array_equal(edited.attributes, X.attributes)
+    assert_array_equal(lm.wl_hash(X.with_labels(None)), lm.wl_hash(rebuilt))
+    described = X.with_descriptors(range(len(X)))
+    assert (described[5:7] + described[1]).descriptors.tolist() == [[5], [6], [1]]
+    for edit in (
+        lambda: X.with_labels([1]),
+        lambda: X.with_attributes([1]),
+        lambda: X.with_descriptors([1]),
+        lambda: X.with_descriptors([np.nan] * len(X)),
+        lambda: X + described,
+    ):
+        with pytest.raises(ValueError):
+            edit()
+
+
+@pytest.mark.parametrize("cutoff", [0.3, 1, 1e300])
+def test_radius_edges(cutoff, monkeypatch):
+    monkeypatch.setattr("lemango.data.geometry._BATCH_VERTICES", 16)
+    sizes = [5, 0, 1, 40, 7, 7, 0]
+    points, owner = np.random.default_rng(0).random((sum(sizes), 3)), np.repeat(range(len(sizes)), sizes)
+    X = Graphs.from_edges([(0, 1)], sizes, attributes=points).with_radius_edges(cutoff)
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    close = np.triu((distances <= cutoff) & (owner[:, None] == owner), 1)
+    assert_array_equal(X.edges, np.argwhere(close))
+    assert_allclose(X.edge_attributes[:, 0], distances[close])
+    assert X.attributes is None and X.with_edge_lengths().edge_attributes.shape[1] == 1
+
+
+def test_coordinates_must_be_known():
+    X = Graphs.from_edges([(0, 1)], [2], attributes=[(6, 0, 0, 0), (8, 1, 3, 4)])
+    with pytest.raises(ValueError, match="name them"):
+        X.with_edge_lengths()
+    measured = X.with_edge_lengths(columns=[2, 3])
+    assert measured.edge_attributes.tolist() == [[5]] and measured.attributes.tolist() == [[6, 0], [8, 1]]

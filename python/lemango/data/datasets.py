@@ -5,6 +5,8 @@ from __future__ import annotations
 import base64
 import os
 import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +36,7 @@ def load_tu(path: PathLike, directed: bool = False) -> tuple[Graphs, Any]:
     """Read a dataset in the TUDataset format from a folder or a zip file.
 
     An edge that is listed once, twice or repeatedly is one edge. With ``directed``,
-    each row is an arc instead.
+    each row is an arc instead, as it is in the directed graphs that ``save_tu`` wrote.
 
     Returns
     -------
@@ -46,8 +48,16 @@ def load_tu(path: PathLike, directed: bool = False) -> tuple[Graphs, Any]:
 
 
 def load_graph6(path: PathLike) -> Graphs:
-    """Read a file with one graph per line in graph6 or sparse6, which may be gzipped."""
+    """Read a file with one graph per line in graph6, sparse6 or digraph6, which may be gzipped."""
     return Graphs._from_reply(_read("load_graph6", path))
+
+
+def _is_whole_zip(path: str) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        return False
 
 
 def fetch_tu(
@@ -73,14 +83,11 @@ def fetch_tu(
         raise ValueError(f'name must be that of a TU dataset, such as "MUTAG", not {name!r}')
     folder = Path(cache or os.environ.get("LEMANGO_DATA") or pooch.os_cache("lemango")).expanduser()
     address = f"{(url or os.environ.get('LEMANGO_TU_URL') or TU_URL).rstrip('/')}/{name}.zip"
-    loaded = []
 
     def download(source: str, file: str, _: object) -> None:
         pooch.HTTPDownloader(timeout=30)(source, file, None)
-        try:  # before pooch moves it into the cache
-            loaded.append(load_tu(file, directed))
-        except ValueError as error:
-            raise OSError(f"the download of {address} is broken, and was not kept: {error}") from error
+        if not _is_whole_zip(file):  # before pooch moves it into the cache
+            raise OSError(f"the download of {address} is no whole zip file, and was not kept; try again")
 
     try:
         shelf = pooch.Pooch(folder, "", registry={f"{name}.zip": None}, urls={f"{name}.zip": address})
@@ -93,7 +100,7 @@ def fetch_tu(
         raise ConnectionError(
             f"could not download {address}; check the network, or put the file in {folder} yourself ({error})"
         ) from None
-    return loaded[0] if loaded else load_tu(path, directed)
+    return load_tu(path, directed)
 
 
 def make_csl() -> tuple[Graphs, np.ndarray]:

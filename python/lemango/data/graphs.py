@@ -17,6 +17,7 @@ from lemango.data.adapters.keyed import LABEL, KeyNames, Keys
 from lemango.data.adapters.networkx import from_networkx, to_networkx
 from lemango.data.adapters.pyg import Role, from_pyg
 from lemango.data.adapters.rdkit import Chemistry, from_molecules
+from lemango.data.adapters.rdkit_export import to_rdkit
 from lemango.data.items import Items
 from lemango.data.packed import Packed, join, pack
 from lemango.data.reading import Reading
@@ -217,6 +218,13 @@ class Graphs:
     def to_networkx(self) -> list[Any]:
         """Return a networkx graph for each, with data under the default keys of ``from_networkx``."""
         return to_networkx(self._packed)
+
+    def to_rdkit(self) -> list[Any]:
+        """Return an RDKit molecule for each graph that was read from one, with its atoms in their order.
+
+        Stereochemistry and coordinates are left out. A molecule that could not be parsed has no atoms.
+        """
+        return list(to_rdkit(self._packed))
 
     def to_pyg(
         self, orders: Sequence[int] = (), y: Any = None, numbering: Graphs | None = None, **set_options: Any

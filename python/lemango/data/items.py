@@ -203,6 +203,18 @@ class Items:
         """Return the graph of each item."""
         return np.repeat(np.arange(len(self.start) - 1), self.sizes)
 
+    def present(self) -> np.ndarray:
+        """Return a row per graph: whether it has items, and whether they have labels, attributes and weights."""
+        filled = self.sizes > 0
+        has = np.zeros((len(filled), 1 + len(_ABSENT)), bool)
+        has[:, 0] = filled
+        for j, name in enumerate(_ABSENT, 1):
+            if name in self.columns and filled.any():
+                column = self.columns[name].reshape(self.start[-1], -1)[:, 0]
+                given = column >= 0 if name == "labels" else ~np.isnan(column)
+                has[filled, j] = np.logical_and.reduceat(given, self.start[:-1][filled])
+        return has
+
     def take(self, graphs: np.ndarray) -> Items:
         """Return the items of the graphs at these indices."""
         sizes = self.start[graphs + 1] - self.start[graphs]

@@ -92,6 +92,8 @@ def merge(readings: Sequence[Reading]) -> Reading:
         for source in ("keys", "PyG"):
             if source in reading:
                 joined[source] = _common(joined[source], reading[source], source)
+        if "forms" in reading:
+            joined["forms"] = {k: sorted({*v, *reading["forms"][k]}) for k, v in joined["forms"].items()}
         merged = joined
     return merged
 
@@ -103,4 +105,6 @@ def _common(first: dict[str, Any], second: dict[str, Any], source: str) -> dict[
             common[name] = first[name]
         elif first[name] in _OPEN[source]:
             common[name] = second[name]
+        elif [first[name], second[name]] in (["one_hot", "attributes"], ["attributes", "one_hot"]):
+            common[name] = "attributes"  # as a tensor is one-hot only if all its rows are
     return common

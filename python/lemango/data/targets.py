@@ -229,7 +229,11 @@ def guess_task(y: np.ndarray, task: Task | None) -> Task:
     if y.size > len(y):
         return "regression"
     # Many classes are numbered without gaps and are about equally large. Counts and scores tail off.
-    numbered = distinct[-1] - distinct[0] == len(distinct) - 1 and 3 * counts.min() >= counts.max()
+    numbered = (
+        distinct[-1] - distinct[0] == len(distinct) - 1
+        and 3 * counts.min() >= counts.max()
+        and len(distinct) <= 10 * counts.min()
+    )
     if mostly_single or (len(distinct) > _FEW_CLASSES and not numbered):
         raise ValueError(f"y has {len(distinct)} different whole numbers among {len(y)} graphs; {_ASK}")
     return "classification"
@@ -248,13 +252,13 @@ def encode_classes(y: np.ndarray, fractions: bool = False) -> tuple[np.ndarray, 
     values = y[present].astype(str) if y.dtype == object else y[present]
     numbers = np.full(y.shape, -1, np.int32)
     classes, numbers[present] = np.unique(values, return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(f"y must have at least two classes, but has only {classes.tolist()}")
-    if y.ndim == 2 and len(classes) > 2:
+    if y.ndim == 2 and len(classes) != 2:
         raise ValueError(
             f"y has shape {y.shape}, so its columns must be yes-or-no tasks with the same two values, "
             f"but it has {classes.tolist()!r:.100}; otherwise give one class per graph"
         )
+    if len(classes) < 2:
+        raise ValueError(f"y must have at least two classes, but has only {classes.tolist()}")
     if classes.dtype.kind == "U" and not fractions and _parsed(classes.tolist()) is None:
         _refuse_measurements(classes.tolist(), np.inf)
     return classes, numbers

@@ -12,10 +12,12 @@ import numpy as np
 
 from lemango.core.files import PathLike, replacing
 from lemango.data.convert import as_graphs
+from lemango.data.datasets import load_tu
 from lemango.data.graphs import Graphs
 from lemango.data.items import Items
 from lemango.data.targets import check_targets
 
+_TARGETS = ("graph_labels.txt", "graph_attributes.txt")
 _OPTIONAL = (
     *(f"{kind}_{column}.txt" for kind in ("node", "edge", "graph") for column in ("labels", "attributes")),
     "edge_weights.txt",
@@ -46,13 +48,11 @@ def _data_files(kind: str, items: Items, rows: Any, extras: dict[str, Any]) -> d
     return files
 
 
-def _files(X: Graphs, y: Any) -> dict[str, bytes]:
-    owner = X._edges.owners()
-    ends = (
-        np.column_stack([X._edges.columns["source"], X._edges.columns["target"]])
-        + X._nodes.start[owner, None]
-        + 1
-    )
+def _files(X: Graphs, y: Any, extras: dict[str, Any]) -> dict[str, bytes]:
+    """Return the files by the ends of their names, and put what they cannot hold into ``extras``."""
+    if X.descriptors is not None:
+        raise ValueError("TU files cannot hold descriptors; use lemango.save, or with_descriptors(None)")
+    owner, ends = X._edges.owners(), X.edges + 1
     back = np.flatnonzero(~X._directed[owner] & (ends[:, 0] != ends[:, 1]))
     rows, arcs = np.concatenate([np.arange(len(ends)), back]), np.vstack([ends, ends[back, ::-1]])
     order = np.lexsort(arcs.T[::-1])
@@ -60,35 +60,87 @@ def _files(X: Graphs, y: Any) -> dict[str, bytes]:
     if (repeated := (arcs[1:] == arcs[:-1]).all(axis=1)).any():
         graph = owner[rows[repeated.argmax()]]
         raise ValueError(f"graph {graph} has parallel edges, which TU files cannot hold; use lemango.save")
-    extras: dict[str, Any] = {"graphs": len(X)} if len(X) and not X.n_nodes[-1] else {}
+    if len(X) and (not X.n_nodes[-1] or len(np.unique(owner)) < min(2, len(X))):
+        extras["graphs"] = len(X)  # so that load_tu does not suspect a mistake
+    if X._directed.any():
+        extras |= {"directed": True, "undirected": (np.flatnonzero(~X._directed) + 1).tolist()}
     files = {"A.txt": _text(arcs), "graph_indicator.txt": _text(X._nodes.owners() + 1)}
     files |= _data_files("node", X._nodes, slice(None), extras) | _data_files("edge", X._edges, rows, extras)
     if y is not None:
-        targets = check_targets(y, len(X))
+        targets = check_targets(y, len(X), keep_text=False)
         if targets.dtype.kind not in "biuf":
             raise ValueError("y must be numbers in TU files; number the classes first")
         real = targets.dtype.kind == "f"
         files["graph_attributes.txt" if real else "graph_labels.txt"] = _text(
             targets if real else targets.astype(int)
         )
-    return files | ({"extras.json": json.dumps(extras).encode()} if extras else {})
+    return files
+
+
+def _earlier_targets(path: Path, name: str) -> dict[str, bytes]:
+    """Return the files of targets that ``path`` has for a dataset of this name."""
+    if not path.is_file():
+        places = {part: path / f"{name}_{part}" for part in _TARGETS}
+        return {part: place.read_bytes() for part, place in places.items() if place.is_file()}
+    if not zipfile.is_zipfile(path):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.namelist() if "__MACOSX" not in member]
+        return {
+            part: archive.read(member)
+            for part in _TARGETS
+            for member in members
+            if member.endswith(f"_{part}")
+        }
+
+
+def _holds(path: Path, X: Graphs) -> bool:
+    """Return whether the dataset at ``path`` has the vertices and edges of ``X``."""
+
+    def pairs(graphs: Graphs) -> np.ndarray:
+        return np.unique(np.sort(graphs.edges, axis=1), axis=0)
+
+    try:
+        earlier = load_tu(path)[0]
+    except ValueError:
+        return False
+    return np.array_equal(earlier.n_nodes, X.n_nodes) and np.array_equal(pairs(earlier), pairs(X))
+
+
+def _kept_targets(path: Path, name: str, X: Graphs, files: dict[str, bytes]) -> dict[str, bytes]:
+    """Return the earlier files of targets that ``files`` does not replace and that still describe the graphs."""
+    earlier = _earlier_targets(path, name)
+    others = {part: text for part, text in earlier.items() if part not in files}
+    if others and _holds(path, X):
+        return others
+    if others and len(earlier) == len(_TARGETS):  # load_tu gives only one of them
+        raise ValueError(
+            f"{path} has both graph labels and graph attributes for other graphs than these, "
+            "and one of them would be lost; save under another name"
+        )
+    return {}
 
 
 def save_tu(X: Any, y: Any, path: PathLike) -> None:
     """Write graphs and targets (or ``None``) in the TUDataset format, as ``load_tu`` reads it.
 
     ``path`` is a zip file if it ends in ``.zip``, and otherwise a folder; the dataset
-    takes its name. Read directed graphs back with ``directed=True``. Weights and labels
-    other than integers go into extra files, which other programs ignore.
+    takes its name. Weights, directions and labels other than integers go into extra files, which
+    other programs ignore. If ``path`` already holds these graphs, its other file of targets is kept.
     """
-    files, path = _files(as_graphs(X), y), Path(path).expanduser()
-    if path.suffix.lower() == ".zip":
+    graphs, path, extras = as_graphs(X), Path(path).expanduser(), dict[str, Any]()
+    zipped, files = path.suffix.lower() == ".zip", _files(graphs, y, extras)
+    name = path.stem if zipped else path.resolve().name
+    kept = _kept_targets(path, name, graphs, files)
+    if kept and "graph_labels.txt" not in files:  # which load_tu prefers in any case
+        extras["unused"] = sorted(kept)
+    files |= kept | ({"extras.json": json.dumps(extras).encode()} if extras else {})
+    if zipped:
         with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             for part, text in files.items():
-                archive.writestr(f"{path.stem}/{path.stem}_{part}", text)
+                archive.writestr(f"{name}/{name}_{part}", text)
         return
     path.mkdir(parents=True, exist_ok=True)
-    name = path.resolve().name
     with ExitStack() as stack:  # all files are written before any is replaced
         for part, text in files.items():
             stack.enter_context(replacing(path / f"{name}_{part}")).write(text)

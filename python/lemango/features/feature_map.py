@@ -53,7 +53,7 @@ class FeatureMap(TransformerMixin, KernelHolder):
 
     Examples
     --------
-    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"])
+    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"], invariants="element")
     >>> F = FeatureMap(lm.WeisfeilerLeman(n_iter=1, normalize=False)).fit_transform(X)
     >>> (F @ F.T).toarray()
     array([[8., 5.],
@@ -86,6 +86,9 @@ class FeatureMap(TransformerMixin, KernelHolder):
         self.kernel_ = read.object(state["kernel"])
         self.vocabulary_ = None if state["hashed"] else state["vocabulary"]
         self.n_features_out_ = state["hashed"] or len(state["vocabulary"])
+
+    def _n_known_colors(self, graphs: Graphs) -> int:
+        return 0 if self.vocabulary_ is None else len(np.unique(self._call("features", graphs)[1]))
 
     def _call(self, operation: str, graphs: Graphs, **request: Any) -> Any:
         request |= (

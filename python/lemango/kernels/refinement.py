@@ -23,7 +23,7 @@ class WeisfeilerLeman(LabelledKernel):
 
     Examples
     --------
-    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"])
+    >>> X = lm.Graphs.from_smiles(["CCO", "CCN"], invariants="element")
     >>> WeisfeilerLeman(n_iter=1, normalize=False).fit_transform(X)
     array([[8., 5.],
            [5., 8.]])

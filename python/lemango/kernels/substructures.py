@@ -13,7 +13,7 @@ class VertexHistogram(LabelledKernel):
 
     Examples
     --------
-    >>> VertexHistogram(normalize=False).diag(lm.Graphs.from_smiles(["CCO"]))
+    >>> VertexHistogram(normalize=False).diag(lm.Graphs.from_smiles(["CCO"], invariants="element"))
     array([5.])
     """
 
@@ -29,7 +29,7 @@ class EdgeHistogram(LabelledKernel):
 
     Examples
     --------
-    >>> EdgeHistogram(normalize=False).diag(lm.Graphs.from_smiles(["CCO"]))
+    >>> EdgeHistogram(normalize=False).diag(lm.Graphs.from_smiles(["CCO"], invariants="element"))
     array([6.])
     """
 

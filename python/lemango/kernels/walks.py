@@ -25,7 +25,7 @@ class ShortestPath(LabelledKernel):
 
     Examples
     --------
-    >>> ShortestPath(normalize=False).diag(lm.Graphs.from_smiles(["CCC"]))  # 4² + 2²
+    >>> ShortestPath(normalize=False).diag(lm.Graphs.from_smiles(["CCC"], invariants="element"))  # 4² + 2²
     array([20.])
     """
 
@@ -50,7 +50,7 @@ class RandomWalk(LabelledKernel):
 
     Examples
     --------
-    >>> RandomWalk(walk_length=1, normalize=False).diag(lm.Graphs.from_smiles(["CCC"]))  # 3² + 4²
+    >>> RandomWalk(walk_length=1, normalize=False).diag(lm.Graphs.from_smiles(["CCC"], invariants="element"))  # 3² + 4²
     array([25.])
     """
 

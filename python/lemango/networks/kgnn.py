@@ -110,6 +110,13 @@ class KGNN(TransformerMixin, GraphEstimator):
     def _state(self, write: Writer) -> State:
         return {"network": self.network_, "history": self.history_, "best_epoch": self.best_epoch_}
 
+    def _n_known_colors(self, graphs: Graphs) -> int:
+        config, known = self.network_["config"], 0
+        for order, types in zip(config["orders"][:2], self.network_["types"], strict=False):
+            sets = native.call("gnn_sets", 1, graphs=graphs._request(), config=config, order=int(order))
+            known += len(np.intersect1d(types, np.concatenate([own for _, own, _, _ in sets])))
+        return known
+
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit, and return the embeddings of ``X``."""
         graphs, reading = self._training_graphs(X)

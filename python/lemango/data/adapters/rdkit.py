@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ class _Standardizer:
             if self.stereo and not self.chemistry.format_1:
                 self._label_stereo(molecule)
             if self.chemistry.hydrogens:
-                molecule = self.chem.AddHs(molecule, addCoords=self.chemistry.coordinates)
+                molecule = self._with_hydrogens(molecule)
         except (ValueError, RuntimeError):
             return None
         return molecule
@@ -113,16 +114,24 @@ class _Standardizer:
             parsed.AddConformer(conformer)
         return parsed
 
+    def _with_hydrogens(self, molecule: Any) -> Any:
+        if molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms() and not self.chemistry.format_1:
+            for atom in molecule.GetAtoms():
+                if atom.GetAtomicNum() == 1 and not atom.GetIsotope() and atom.GetDegree():
+                    atom.SetHybridization(
+                        self.chem.HybridizationType.UNSPECIFIED
+                    )  # as in those that are added
+        return self.chem.AddHs(molecule, addCoords=self.chemistry.coordinates)
+
     def _label_stereo(self, molecule: Any) -> None:
         for atom in molecule.GetAtoms():
             atom.ClearProp("_CIPCode")
         self.chem.AssignCIPLabels(molecule, maxRecursiveIterations=_CIP_STEPS)
 
 
-def _positions(given: Any, molecule: Any, i: int) -> np.ndarray:
+def _positions(molecule: Any, i: int) -> np.ndarray:
     if not molecule.GetNumConformers():
-        kind = "is SMILES without coordinates" if isinstance(given, str) else "has no conformer"
-        raise ValueError(f"graph {i} {kind}, but coordinates are needed; embed it with RDKit first")
+        raise ValueError(f"graph {i} has no conformer to take coordinates from; embed it with RDKit first")
     conformer = molecule.GetConformer()
     if not conformer.Is3D() and molecule.GetNumHeavyAtoms() > 2:
         raise ValueError(
@@ -141,13 +150,11 @@ def _refuse(failed: list[tuple[int, Any]]) -> None:
     )
 
 
-def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Packed:
-    """Pack SMILES or RDKit molecules, one at a time, as RDKit's are far larger than ours."""
+def standardized(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Generator[Any, None, None]:
+    """Yield SMILES or RDKit molecules in their one form, with ``None`` for those that have none."""
     if errors not in ("raise", "empty"):
         raise ValueError(f'errors must be "raise" or "empty", not {errors!r}')
-    standardize = _Standardizer(chemistry)
-    table = AtomTable(PARTS if standardize.stereo else CHEAP_PARTS)
-    failed, points = [], [np.empty((0, 3))]
+    standardize, failed = _Standardizer(chemistry), []
     with extra("rdkit.rdBase", "chem").BlockLogs():
         for i, item in enumerate(as_iterator(items)):
             if isinstance(item, str | standardize.chem.Mol):
@@ -158,11 +165,20 @@ def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> P
                 raise ValueError(f"graph {i} is {item!r:.60}, which is neither SMILES nor an RDKit molecule")
             if molecule is None:
                 failed.append((i, str(item) if isinstance(item, str) else item))
-            elif chemistry.coordinates and molecule.GetNumAtoms():
-                points.append(_positions(item, molecule, i))
-            table.add(molecule)
+            yield molecule
     if failed and errors == "raise":
         _refuse(failed)
+
+
+def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Packed:
+    """Pack SMILES or RDKit molecules, one at a time, as RDKit's are far larger than ours."""
+    table = AtomTable(PARTS if "chirality" in chemistry.invariants else CHEAP_PARTS)
+    points = [np.empty((0, 3))]
+    with closing(standardized(items, errors, chemistry)) as molecules:
+        for i, molecule in enumerate(molecules):
+            if chemistry.coordinates and molecule is not None and molecule.GetNumAtoms():
+                points.append(_positions(molecule, i))
+            table.add(molecule)
     nodes, edges = table.items()
     positions = np.vstack(points)
     if not np.isfinite(positions).all():
