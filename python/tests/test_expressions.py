@@ -46,7 +46,9 @@ def by_definition(kernel):
         median = np.median(powers[np.triu_indices(len(K), 1)])
         return np.exp(-(1 / median if kernel.gamma == "median" else kernel.gamma) * powers)
     if isinstance(kernel, lm.Sum):
-        K = np.tensordot(kernel.weights or [1] * len(kernel.kernels), list(map(by_definition, kernel.kernels)), 1)
+        K = np.tensordot(
+            kernel.weights or [1] * len(kernel.kernels), list(map(by_definition, kernel.kernels)), 1
+        )
     elif isinstance(kernel, lm.Product):
         K = np.prod(list(map(by_definition, kernel.kernels)), axis=0)
     elif isinstance(kernel, lm.Descriptors):
@@ -76,9 +78,15 @@ def expression(rng, depth, explainable=False):
         lambda: lm.OptimalAssignment(counting()),
         lambda: lm.HashGraphKernel(counting(), 2, separate=True, random_state=0),
         lambda: lm.Descriptors(normalize=normalize),
+        lambda: lm.MeanEmbedding(n_features=33, random_state=0, normalize=normalize),
+        lambda: lm.SlicedWasserstein(1, 9, 4, True, 0, normalize=normalize),
     ]
     if not explainable:
-        leaves += [lambda: lm.CustomKernel(smaller_size, normalize=normalize), lm.GraphHopper, lm.FiltrationKernel]
+        leaves += [
+            lambda: lm.CustomKernel(smaller_size, normalize=normalize),
+            lm.GraphHopper,
+            lm.FiltrationKernel,
+        ]
     inner = [
         lambda: lm.Sum(some := parts(), [rng.choice([1, 0.25, 3]) for _ in some], normalize=normalize),
         lambda: lm.Product(parts(), normalize=normalize),
@@ -103,14 +111,21 @@ def test_expressions_equal_their_definitions(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_shares_add_up_through_any_expression(seed):
     targets = np.column_stack([X.n_edges, TABLE[:, 0]])
-    model = lm.KernelRidge(expression(random.Random(seed), seed % 3, True), alphas=[1e3]).fit(X[5:], targets[5:])
+    model = lm.KernelRidge(expression(random.Random(seed), seed % 3, True), alphas=[1e3]).fit(
+        X[5:], targets[5:]
+    )
     sums = [shares.sum(axis=0) for shares in lm.explain(model, X[:8])]
     assert_allclose(sums, model.predict(X[:8]) - model.intercept_, rtol=1e-6, atol=1e-9)
 
 
 @pytest.mark.parametrize(
     "kernel",
-    [lm.Tanimoto(), lm.RBF(), lm.WeisfeilerLeman() + lm.Tanimoto(lm.ShortestPath()), lm.Tanimoto() * lm.RBF()],
+    [
+        lm.Tanimoto(),
+        lm.RBF(),
+        lm.WeisfeilerLeman() + lm.Tanimoto(lm.ShortestPath()),
+        lm.Tanimoto() * lm.RBF(),
+    ],
     ids=repr,
 )
 def test_shares_find_the_cause(kernel):
@@ -137,7 +152,10 @@ def test_a_grid_reaches_the_parts():
     assert [wl.n_iter, kernel.kernels[0].n_iter, kernel.get_params()["kernels__1__base__n_iter"]] == [3, 1, 2]
     grid = {"kernels__0": [lm.CustomKernel(smaller_size), lm.Descriptors()], "weights": [[1, 0], [0, 1]]}
     model = lm.KernelRidge(kernel, grid).fit(X, TABLE[:, 0])
-    assert isinstance(model.best_params_["kernels__0"], lm.Descriptors) and model.best_params_["weights"] == [1, 0]
+    assert isinstance(model.best_params_["kernels__0"], lm.Descriptors) and model.best_params_["weights"] == [
+        1,
+        0,
+    ]
     with pytest.raises(ValueError, match="numbered from 0"):
         kernel.set_params(kernels__2__n_iter=1)
 
@@ -149,7 +167,9 @@ def test_a_sum_has_features():
         features = lm.FeatureMap(kernel).fit(X)
         F, V = features.transform(X).toarray(), features.transform_vertices(X[:30]).toarray()
         assert_allclose(F @ F.T, kernel(X), atol=1e-12)
-        assert_allclose([rows.sum(axis=0) for rows in np.split(V, X.n_nodes[:29].cumsum())], F[:30], atol=1e-12)
+        assert_allclose(
+            [rows.sum(axis=0) for rows in np.split(V, X.n_nodes[:29].cumsum())], F[:30], atol=1e-12
+        )
     with pytest.raises(ValueError, match="Tanimoto has no finite features"):
         lm.FeatureMap(lm.WeisfeilerLeman() + lm.Tanimoto()).fit(X)
 

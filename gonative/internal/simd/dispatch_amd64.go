@@ -268,6 +268,22 @@ func addProduct(y, a, b []float32) int {
 	return done
 }
 
+func addWaves(cos, sin []float64, turns []float32) int {
+	count, done := vectors(len(turns))
+	if count > 0 {
+		byLevel(addWavesAVX2, addWavesAVX512)(&cos[0], &sin[0], &turns[0], count)
+	}
+	return done
+}
+
+func order(low, high []float32) int {
+	count, done := vectors(len(low))
+	if count > 0 {
+		byLevel(orderAVX2, orderAVX512)(&low[0], &high[0], count)
+	}
+	return done
+}
+
 func drain(dst, src []float32) int {
 	count, done := vectors(len(dst))
 	if count > 0 {

@@ -2176,6 +2176,112 @@ vector:
 	VZEROUPPER
 	RET
 
+// func addWavesAVX2(cos *float64, sin *float64, turns *float32, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addWavesAVX2(SB), NOSPLIT, $0-32
+	MOVQ         cos+0(FP), AX
+	MOVQ         sin+8(FP), CX
+	MOVQ         turns+16(FP), DX
+	MOVL         $0x3f800000, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x40490fdb, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0xc09de9e6, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0xc0a55de7, BX
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x4081e0f8, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x402335e3, BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0xbfaae9e4, BX
+	VMOVD        BX, X6
+	VPBROADCASTD X6, Y6
+	MOVL         $0xbf196966, BX
+	VMOVD        BX, X7
+	VPBROADCASTD X7, Y7
+	MOVL         $0x3e70fa83, BX
+	VMOVD        BX, X8
+	VPBROADCASTD X8, Y8
+	MOVL         $0x3da83c1a, BX
+	VMOVD        BX, X9
+	VPBROADCASTD X9, Y9
+	MOVL         $0xbcd368f9, BX
+	VMOVD        BX, X10
+	VPBROADCASTD X10, Y10
+	MOVQ         count+24(FP), BX
+
+vector:
+	VMOVUPS      (DX), Y11
+	VROUNDPS     $0x00, Y11, Y12
+	VSUBPS       Y12, Y11, Y11
+	VMULPS       Y11, Y11, Y12
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y8, Y12, Y13
+	VFMADD213PS  Y6, Y12, Y13
+	VFMADD213PS  Y4, Y12, Y13
+	VFMADD213PS  Y2, Y12, Y13
+	VFMADD213PS  Y0, Y12, Y13
+	VMOVAPS      Y9, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y3, Y12, Y14
+	VFMADD213PS  Y1, Y12, Y14
+	VMULPS       Y11, Y14, Y14
+	VADDPS       Y14, Y14, Y11
+	VMULPS       Y11, Y13, Y13
+	VFNMADD213PS Y0, Y11, Y14
+	VEXTRACTF128 $0x00, Y14, X11
+	VCVTPS2PD    X11, Y11
+	VADDPD       (AX), Y11, Y11
+	VMOVUPD      Y11, (AX)
+	VEXTRACTF128 $0x01, Y14, X11
+	VCVTPS2PD    X11, Y11
+	VADDPD       32(AX), Y11, Y11
+	VMOVUPD      Y11, 32(AX)
+	ADDQ         $0x00000040, AX
+	VEXTRACTF128 $0x00, Y13, X11
+	VCVTPS2PD    X11, Y11
+	VADDPD       (CX), Y11, Y11
+	VMOVUPD      Y11, (CX)
+	VEXTRACTF128 $0x01, Y13, X11
+	VCVTPS2PD    X11, Y11
+	VADDPD       32(CX), Y11, Y11
+	VMOVUPD      Y11, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x20, DX
+	DECQ         BX
+	JNZ          vector
+	VZEROUPPER
+	RET
+
+// func orderAVX2(low *float32, high *float32, count int)
+// Requires: AVX
+TEXT ·orderAVX2(SB), NOSPLIT, $0-24
+	MOVQ low+0(FP), CX
+	MOVQ high+8(FP), DX
+	XORQ AX, AX
+	MOVQ count+16(FP), BX
+
+vector:
+	VMOVUPS (CX)(AX*1), Y0
+	VMOVUPS (DX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y2
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS Y2, (CX)(AX*1)
+	VMOVUPS Y1, (DX)(AX*1)
+	ADDQ    $0x20, AX
+	DECQ    BX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
 // func adamAVX2(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·adamAVX2(SB), NOSPLIT, $0-56
@@ -3787,6 +3893,112 @@ vector:
 	VADDPS  (DX)(AX*1), Z1, Z1
 	VMOVUPS Z1, (CX)(AX*1)
 	VMOVUPS Z0, (DX)(AX*1)
+	ADDQ    $0x40, AX
+	DECQ    BX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func addWavesAVX512(cos *float64, sin *float64, turns *float32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addWavesAVX512(SB), NOSPLIT, $0-32
+	MOVQ         cos+0(FP), AX
+	MOVQ         sin+8(FP), CX
+	MOVQ         turns+16(FP), DX
+	MOVL         $0x3f800000, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x40490fdb, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Z1
+	MOVL         $0xc09de9e6, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0xc0a55de7, BX
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x4081e0f8, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x402335e3, BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Z5
+	MOVL         $0xbfaae9e4, BX
+	VMOVD        BX, X6
+	VPBROADCASTD X6, Z6
+	MOVL         $0xbf196966, BX
+	VMOVD        BX, X7
+	VPBROADCASTD X7, Z7
+	MOVL         $0x3e70fa83, BX
+	VMOVD        BX, X8
+	VPBROADCASTD X8, Z8
+	MOVL         $0x3da83c1a, BX
+	VMOVD        BX, X9
+	VPBROADCASTD X9, Z9
+	MOVL         $0xbcd368f9, BX
+	VMOVD        BX, X10
+	VPBROADCASTD X10, Z10
+	MOVQ         count+24(FP), BX
+
+vector:
+	VMOVUPS       (DX), Z11
+	VRNDSCALEPS   $0x00, Z11, Z12
+	VSUBPS        Z12, Z11, Z11
+	VMULPS        Z11, Z11, Z12
+	VMOVAPS       Z10, Z13
+	VFMADD213PS   Z8, Z12, Z13
+	VFMADD213PS   Z6, Z12, Z13
+	VFMADD213PS   Z4, Z12, Z13
+	VFMADD213PS   Z2, Z12, Z13
+	VFMADD213PS   Z0, Z12, Z13
+	VMOVAPS       Z9, Z14
+	VFMADD213PS   Z7, Z12, Z14
+	VFMADD213PS   Z5, Z12, Z14
+	VFMADD213PS   Z3, Z12, Z14
+	VFMADD213PS   Z1, Z12, Z14
+	VMULPS        Z11, Z14, Z14
+	VADDPS        Z14, Z14, Z11
+	VMULPS        Z11, Z13, Z13
+	VFNMADD213PS  Z0, Z11, Z14
+	VEXTRACTF32X8 $0x00, Z14, Y11
+	VCVTPS2PD     Y11, Z11
+	VADDPD        (AX), Z11, Z11
+	VMOVUPD       Z11, (AX)
+	VEXTRACTF32X8 $0x01, Z14, Y11
+	VCVTPS2PD     Y11, Z11
+	VADDPD        64(AX), Z11, Z11
+	VMOVUPD       Z11, 64(AX)
+	ADDQ          $0x00000080, AX
+	VEXTRACTF32X8 $0x00, Z13, Y11
+	VCVTPS2PD     Y11, Z11
+	VADDPD        (CX), Z11, Z11
+	VMOVUPD       Z11, (CX)
+	VEXTRACTF32X8 $0x01, Z13, Y11
+	VCVTPS2PD     Y11, Z11
+	VADDPD        64(CX), Z11, Z11
+	VMOVUPD       Z11, 64(CX)
+	ADDQ          $0x00000080, CX
+	ADDQ          $0x40, DX
+	DECQ          BX
+	JNZ           vector
+	VZEROUPPER
+	RET
+
+// func orderAVX512(low *float32, high *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·orderAVX512(SB), NOSPLIT, $0-24
+	MOVQ low+0(FP), CX
+	MOVQ high+8(FP), DX
+	XORQ AX, AX
+	MOVQ count+16(FP), BX
+
+vector:
+	VMOVUPS (CX)(AX*1), Z0
+	VMOVUPS (DX)(AX*1), Z1
+	VMINPS  Z0, Z1, Z2
+	VMAXPS  Z0, Z1, Z1
+	VMOVUPS Z2, (CX)(AX*1)
+	VMOVUPS Z1, (DX)(AX*1)
 	ADDQ    $0x40, AX
 	DECQ    BX
 	JNZ     vector

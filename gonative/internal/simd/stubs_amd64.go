@@ -80,6 +80,12 @@ func addProductAVX2(y *float32, a *float32, b *float32, count int)
 func drainAVX2(dst *float32, src *float32, count int)
 
 //go:noescape
+func addWavesAVX2(cos *float64, sin *float64, turns *float32, count int)
+
+//go:noescape
+func orderAVX2(low *float32, high *float32, count int)
+
+//go:noescape
 func adamAVX2(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)
 
 //go:noescape
@@ -159,6 +165,12 @@ func addProductAVX512(y *float32, a *float32, b *float32, count int)
 
 //go:noescape
 func drainAVX512(dst *float32, src *float32, count int)
+
+//go:noescape
+func addWavesAVX512(cos *float64, sin *float64, turns *float32, count int)
+
+//go:noescape
+func orderAVX512(low *float32, high *float32, count int)
 
 //go:noescape
 func adamAVX512(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)

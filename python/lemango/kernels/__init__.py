@@ -2,7 +2,7 @@
 
 from lemango.kernels.base import Kernel
 from lemango.kernels.custom import CustomKernel
-from lemango.kernels.embeddings import Descriptors
+from lemango.kernels.embeddings import Descriptors, MeanEmbedding, SlicedWasserstein
 from lemango.kernels.expressions import RBF, Product, Sum, Tanimoto
 from lemango.kernels.frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
 from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WeisfeilerLeman
@@ -23,6 +23,7 @@ __all__ = [
     "HigherOrderWL",
     "KDisc",
     "Kernel",
+    "MeanEmbedding",
     "OptimalAssignment",
     "Product",
     "Propagation",
@@ -30,6 +31,7 @@ __all__ = [
     "SampledWL",
     "SetWL",
     "ShortestPath",
+    "SlicedWasserstein",
     "Sum",
     "Tanimoto",
     "VertexHistogram",

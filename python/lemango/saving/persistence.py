@@ -14,6 +14,7 @@ from lemango.core import native
 from lemango.core.files import PathLike
 from lemango.data.graphs import Graphs
 from lemango.estimator import GraphEstimator
+from lemango.kernels import CustomKernel
 from lemango.objects import Writer
 from lemango.saving import values
 
@@ -33,6 +34,10 @@ class _FileWriter(Writer):
         if _estimators().get(type(thing).__name__) is not type(thing):
             raise ValueError(
                 f"only lemango's estimators and Graphs can be saved, and not {thing!r:.80}; pickle it instead"
+            )
+        if isinstance(thing, CustomKernel):
+            raise ValueError(
+                "a CustomKernel cannot be saved, as a saved file holds no code; pickle it instead"
             )
         return super().object(thing) | {
             "parameters": self.parameters(thing.get_params(deep=False)),

@@ -41,6 +41,8 @@ func main() {
 		s.smoPartner()
 		s.elementwise()
 		s.drain()
+		s.waves()
+		s.order()
 		s.adam()
 	}
 	transpose32()
