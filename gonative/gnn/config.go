@@ -1,5 +1,6 @@
-// Package gnn trains the k-dimensional graph neural networks of chapter 4 of
-// Morris, "Learning with Graphs: Kernel and Neural Approaches" (2019).
+// Package gnn trains graph neural networks: the k-GNNs of chapter 4 of Morris,
+// "Learning with Graphs: Kernel and Neural Approaches" (2019), the networks that
+// it compares them with, and GIN. Each is one file; see architecture.go.
 //
 // Nothing in a network couples the graphs of a batch, so each graph goes forward
 // and backward alone, in float32, while its activations are in cache.
@@ -8,6 +9,7 @@ package gnn
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -15,9 +17,11 @@ import (
 	"lemango/gonative/refine"
 )
 
-// Config describes a network and its training. Start from [Defaults].
+// Config describes a network and its training. Start from [Defaults] or [DefaultsOf].
 type Config struct {
-	// Orders lists the sizes of the vertex sets, in increasing order; 1 is the vertices.
+	// Architecture is "gin", "dgcnn", "dcnn", "patchy-san", "mpnn", "dtnn", or empty for a k-GNN.
+	Architecture string `json:"architecture"`
+	// Orders lists the sizes of a k-GNN's vertex sets, in increasing order; 1 is the vertices.
 	Orders    []int `json:"orders"`
 	Width     int   `json:"width"`
 	Layers    int   `json:"n_layers"`     // on vertices
@@ -37,6 +41,15 @@ type Config struct {
 	// training graphs' mean number of sets, which shows size at the magnitude of a mean.
 	Pooling string  `json:"pooling"`
 	Dropout float64 `json:"dropout"`
+	// Radial is the number of Gaussians through which a length enters; see [Bases].
+	Radial int `json:"n_radial"`
+	// Coordinates says how many of the last vertex attributes are a position. With
+	// Radial they enter only as distances, so that rotating a graph changes nothing.
+	// Without them, an edge's last attribute is taken for its length.
+	Coordinates int `json:"n_coordinates"`
+	// LinearStart lets a regressor learn what a linear fit to the counts of vertex
+	// labels leaves over, for each target where the validation graphs favour that.
+	LinearStart bool `json:"linear_start"`
 
 	// Loss is the "absolute" or the "squared" error, for regression.
 	Loss      string  `json:"loss"`
@@ -50,6 +63,11 @@ type Config struct {
 	MinRate    float64 `json:"min_learning_rate"`
 	StopAfter  int     `json:"n_iter_no_change"`
 	Validation float64 `json:"validation_fraction"`
+	// CosineDecay replaces that schedule: the rate rises over the first steps,
+	// and then falls along half a cosine to MinRate at the end of the last epoch.
+	CosineDecay bool `json:"cosine_decay"`
+	// WeightDecay shrinks all weights but the biases by Rate times so much a step, as in AdamW.
+	WeightDecay float64 `json:"weight_decay"`
 	// Average makes an epoch's weights, which are validated and kept, the mean over
 	// its last steps. That removes most of the noise that single batches leave.
 	Average bool `json:"average"`
@@ -67,14 +85,24 @@ func Defaults() Config {
 		Orders: []int{1, 2, 3}, Width: 64, Layers: 3, SetLayers: 2,
 		Neighbors: "local", Hierarchy: "vertices", Sets: "auto", Aggregation: "mean", Pooling: "scaled", Dropout: 0.5,
 		Loss: "absolute", Epochs: 100, BatchSize: 32, Rate: 0.001, Decay: 0.7, Patience: 5, MinRate: 1e-5, Validation: 0.1,
-		Average: true, EdgeLabels: true,
+		Radial: 16, Average: true, EdgeLabels: true,
 	}
 }
 
-// RegressionDefaults returns the 1-2-3-GNN for regression, which has no dropout.
-func RegressionDefaults() Config {
+// RegressionDefaults returns the 1-2-3-GNN for regression.
+func RegressionDefaults() Config { return DefaultsOf("", true) }
+
+// DefaultsOf returns an architecture as its paper sizes it. Regression has no dropout, and a linear start.
+func DefaultsOf(architecture string, regression bool) Config {
 	c := Defaults()
-	c.Dropout = 0
+	c.Architecture = architecture
+	if a, known := architectures[architecture]; known && a.defaults != nil {
+		c.Orders = []int{1}
+		a.defaults(&c)
+	}
+	if regression {
+		c.Dropout, c.LinearStart = 0, true
+	}
 	return c
 }
 
@@ -96,6 +124,11 @@ func (c *Config) Check() error {
 	choice := func(name, value string, choices ...string) {
 		need(slices.Contains(choices, value), name, fmt.Sprintf("one of %q", choices), fmt.Sprintf("%q", value))
 	}
+	if c.Architecture != "" {
+		choice("architecture", c.Architecture, slices.Sorted(maps.Keys(architectures))[1:]...)
+		_, known := architectures[c.Architecture]
+		need(!known || slices.Equal(c.Orders, []int{1}), "orders", "[1] for "+c.Architecture, c.Orders)
+	}
 	ordered := len(c.Orders) > 0
 	for i, k := range c.Orders {
 		ordered = ordered && k >= 1 && k <= refine.MaxK && (i == 0 || k > c.Orders[i-1])
@@ -112,6 +145,9 @@ func (c *Config) Check() error {
 	choice("aggregation", c.Aggregation, "mean", "sum")
 	choice("pooling", c.Pooling, "mean", "sum", "scaled")
 	need(c.Dropout >= 0 && c.Dropout < 1, "dropout", "at least 0 and below 1", c.Dropout)
+	between("n_radial", c.Radial, 0, 1000)
+	between("n_coordinates", c.Coordinates, 0, 1000)
+	need(c.WeightDecay >= 0 && c.WeightDecay*c.Rate < 1, "weight_decay", "at least 0 and below 1 / learning_rate", c.WeightDecay)
 	choice("loss", c.Loss, "absolute", "squared")
 	between("epochs", c.Epochs, 1, math.MaxInt32)
 	between("batch_size", c.BatchSize, 1, math.MaxInt32)

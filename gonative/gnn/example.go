@@ -12,16 +12,26 @@ import (
 
 // example is one graph as the network reads it.
 type example struct {
-	levels []level // one per order
+	place       int     // in its collection
+	levels      []level // one per order
+	descriptors simd.Matrix
 
-	// The rest belongs to order 1.
+	// These belong to order 1.
 	attributes    simd.Matrix
 	arcs          typed
 	arcAttributes simd.Matrix
+	arcLengths    []float32
 
+	// prepared is what the architecture's prepare made of the graph.
+	prepared any
+
+	target
 	work   int       // rows of activations
 	pooled []float32 // with HeadOnly, the embedding, which does not change
 }
+
+// vertices returns the level of order 1, in a network that has it.
+func (x *example) vertices() *level { return &x.levels[0] }
 
 // typed gives items their types: first by a numbering within the graph, and
 // after number by their rows in the network's tables.
@@ -30,25 +40,14 @@ type typed struct {
 	distinct []uint64
 }
 
-// level is the sets of one order.
-type level struct {
-	typed
-	local simd.Lists
-	below simd.Lists // the rows of the lower order that feed each set
-
-	faces     simd.Lists // for global neighbours: each set's subsets of one vertex less
-	faceCount int
-	global    []float32 // what each set's sum over global neighbours is multiplied by
-}
-
-func (l *level) len() int { return len(l.types) }
-
 // encoder turns graphs into examples. It serves one goroutine.
 type encoder struct {
 	*Model
 	builders []setBuilder
 	table    color.Table
-	reals    []float64
+	ranker
+
+	keepMembers bool
 }
 
 func (e *encoder) typed(colors []uint64) typed {
@@ -59,17 +58,22 @@ func (e *encoder) typed(colors []uint64) typed {
 	return t
 }
 
-func (e *encoder) standardized(s graph.Standard, a graph.Attributes, rows int) simd.Matrix {
-	e.reals = s.Apply(e.reals[:0], a)
-	data := make([]float32, rows*s.Dim())
-	for i, x := range e.reals {
-		data[i] = float32(x)
+// standardized returns the first columns of a, as many as s has, standardised.
+func standardized(s graph.Standard, a graph.Attributes, rows int) simd.Matrix {
+	m := simd.NewMatrix(make([]float32, rows*s.Dim()), rows, s.Dim())
+	for i := 0; i < rows && s.Dim() > 0; i++ {
+		for d, x := range a.Row(i)[:s.Dim()] {
+			m.Data[i*s.Dim()+d] = float32((x - s.Mean[d]) / s.Deviation[d])
+		}
 	}
-	return simd.NewMatrix(data, rows, s.Dim())
+	return m
 }
 
-func (e *encoder) encode(ctx context.Context, g *graph.Graph) (*example, error) {
-	x := &example{levels: make([]level, len(e.Orders)), work: 8}
+func (e *encoder) encode(ctx context.Context, src *graph.Source, place int, g *graph.Graph) (*example, error) {
+	x := &example{place: place, levels: make([]level, len(e.Orders)), work: 8}
+	if e.Descriptors.Dim() > 0 {
+		x.descriptors = standardized(e.Descriptors, graph.Attributes{Dim: src.Descriptors.Dim, Data: src.Descriptors.Row(place)}, 1)
+	}
 	for i, k := range e.Orders {
 		if k == 1 {
 			e.encodeVertices(g, x)
@@ -78,12 +82,15 @@ func (e *encoder) encode(ctx context.Context, g *graph.Graph) (*example, error) 
 		}
 		x.work += x.levels[i].len()
 	}
+	if prepare := e.architecture().prepare; prepare != nil {
+		x.prepared = prepare(e, g)
+	}
 	return x, ctx.Err()
 }
 
 func (e *encoder) encodeVertices(g *graph.Graph, x *example) {
 	x.levels[0] = level{typed: e.typed(g.Labels), local: simd.Lists{Start: slices.Clone(g.Start), Index: slices.Clone(g.Head)}}
-	x.attributes = e.standardized(e.Nodes, g.NodeAttributes, g.N)
+	x.attributes = standardized(e.Nodes, g.NodeAttributes, g.N)
 	if !e.Messages {
 		return
 	}
@@ -92,7 +99,9 @@ func (e *encoder) encodeVertices(g *graph.Graph, x *example) {
 		labels[a] = color.Mix(g.ArcLabel(int32(a)))
 	}
 	x.arcs, x.work = e.typed(labels), x.work+len(labels)
-	x.arcAttributes = e.standardized(e.Edges, arcAttributes(g, e.Edges.Dim()), len(g.Head))
+	attributes := arcAttributes(g, e.Edges.Dim())
+	x.arcAttributes = standardized(e.Edges, attributes, len(g.Head))
+	x.arcLengths = e.arcLengths(g, attributes)
 }
 
 // arcAttributes gives each arc the mean attributes of the edges that run along
@@ -111,7 +120,8 @@ func arcAttributes(g *graph.Graph, dim int) graph.Attributes {
 	along := map[[2]int32][]int{}
 	for e, u := range g.From {
 		ends := [2]int32{u, g.To[e]}
-		if along[ends] = append(along[ends], e); !g.Directed {
+		along[ends] = append(along[ends], e)
+		if !g.Directed {
 			back := [2]int32{g.To[e], u}
 			along[back] = append(along[back], e)
 		}
@@ -130,55 +140,6 @@ func arcAttributes(g *graph.Graph, dim int) graph.Attributes {
 		}
 	}
 	return arcs
-}
-
-func (e *encoder) encodeSets(ctx context.Context, g *graph.Graph, i int, l *level) (err error) {
-	b := &e.builders[i]
-	b.Config, b.k = &e.Config, e.Orders[i]
-	if err := b.list(ctx, g); err != nil {
-		return err
-	}
-	l.typed = e.typed(b.types(ctx))
-	if l.local, err = b.local(ctx); err != nil {
-		return err
-	}
-	if lower := e.lower(i); lower >= 0 && e.Orders[lower] == 1 {
-		l.below, err = b.lists(ctx, func(_ uint64, v int32) { b.index = append(b.index, v) })
-	} else if lower >= 0 {
-		l.below, err = b.subsets(ctx, &e.builders[lower])
-	}
-	if e.Neighbors != "global" || err != nil {
-		return err
-	}
-	if l.faces, l.faceCount, err = b.faces(ctx); err != nil {
-		return err
-	}
-	sharing := make([]int, l.faceCount)
-	for _, face := range l.faces.Index {
-		sharing[face]++
-	}
-	l.global = make([]float32, l.len())
-	for s := range l.global {
-		count := -len(l.local.Of(s))
-		for _, face := range l.faces.Of(s) {
-			count += sharing[face] - 1
-		}
-		if l.global[s] = float32(min(count, 1)); count > 0 && e.Aggregation == "mean" {
-			l.global[s] /= float32(count)
-		}
-	}
-	return nil
-}
-
-// lower returns the place in Orders of the order that feeds Orders[i], or -1.
-func (c *Config) lower(i int) int {
-	switch {
-	case c.Hierarchy == "subsets":
-		return i - 1
-	case c.Hierarchy == "vertices" && i > 0 && c.Orders[0] == 1:
-		return 0
-	}
-	return -1
 }
 
 // parts lists what has types: the orders, and then the arcs.
@@ -217,12 +178,13 @@ func (m *Model) encodeAll(ctx context.Context, src *graph.Source) ([]*example, e
 	return examples, src.Each(ctx, func() func(int, *graph.Graph) error {
 		e := m.newEncoder()
 		return func(i int, g *graph.Graph) (err error) {
-			if examples[i], err = e.encode(ctx, g); err != nil {
+			if examples[i], err = e.encode(ctx, src, i, g); err != nil {
 				return err
 			}
 			stage.Add(1)
-			numbers := 0
-			for _, l := range examples[i].levels {
+			x := examples[i]
+			numbers := len(x.attributes.Data) + len(x.arcs.types) + len(x.arcAttributes.Data) + len(x.arcLengths)
+			for _, l := range x.levels {
 				numbers += 4*l.len() + len(l.local.Index) + len(l.below.Index) + len(l.faces.Index)
 			}
 			return held.Add(4 * numbers)

@@ -1,101 +1,91 @@
 package gnn
 
 import (
-	"math"
+	"fmt"
 	"slices"
 
 	"lemango/gonative/color"
-	"lemango/gonative/internal/simd"
+	"lemango/gonative/internal/tape"
 )
 
-// head turns a graph's embedding z into its outputs (§4.5.3):
+// head turns a graph's embedding z and its descriptors d into its outputs. With two hidden layers it is
 //
-//	ELU( dropout( ELU(z·W₁ + b₁) )·W₂ + b₂ )·W₃ + b₃
-type head [3]struct{ w, bias tensor }
-
-type headState struct {
-	inputs [3]simd.Matrix
-	hidden simd.Matrix // the first layer's output before dropout
-	mask   simd.Matrix
+//	σ( dropout( σ(z·W₀ + d·W_d + b₀) )·W₁ + b₁ )·W₂ + b₂
+//
+// and with none, dropout(z)·W₀ + b₀.
+type head struct {
+	layers      []dense
+	descriptors tape.Parameter
+	activation  tape.Activation
+	firstTensor int
 }
 
-// forward drops units with that probability, as seed decides.
-func (h *head) forward(p *pass, z simd.Matrix, dropout float64, seed uint64) simd.Matrix {
-	s := &p.head
-	for i, layer := range h {
-		s.inputs[i], z = z, p.repeated(1, layer.bias.in(p.weights).Data)
-		if p.multiply(z, s.inputs[i], layer.w); i < 2 {
-			simd.ELU(z.Data)
-		}
-		if i > 0 {
-			continue
-		}
-		s.hidden, s.mask = p.repeated(1, z.Data), p.zeros(1, z.Cols)
-		for j := range z.Data {
-			if color.Uniform(color.Join(seed, uint64(j))) >= dropout {
-				s.mask.Data[j] = float32(1 / (1 - dropout))
-			}
-			z.Data[j] *= s.mask.Data[j]
-		}
+// setHead adds the last of the network's parameters. Descriptors get a hidden
+// layer in any case, so that their effect can depend on the graph.
+func (n *network) setHead(embedding int, activation tape.Activation, hidden ...int) {
+	if len(hidden) == 0 && n.Descriptors.Dim() > 0 {
+		hidden = []int{n.Width}
 	}
-	return z
+	n.head = head{activation: activation, firstTensor: len(n.tensors)}
+	sizes := slices.Concat([]int{embedding}, hidden, []int{n.Outputs})
+	for i, inputs := range sizes[:len(sizes)-1] {
+		n.head.layers = append(n.head.layers, n.dense(fmt.Sprint("head", i), inputs, sizes[i+1], 1))
+	}
+	n.head.descriptors = n.matrix("head0.descriptors", n.Descriptors.Dim(), sizes[1], 0.7)
 }
 
-// backward returns the gradient at the embedding, given that at the outputs.
-func (h *head) backward(p *pass, d simd.Matrix) simd.Matrix {
-	s := &p.head
-	for i := len(h) - 1; i >= 0; i-- {
-		switch i {
-		case 1:
-			simd.ELUBack(d.Data, s.inputs[2].Data)
-		case 0:
-			for j, keep := range s.mask.Data {
-				d.Data[j] *= keep
-			}
-			simd.ELUBack(d.Data, s.hidden.Data)
-		}
-		before := p.zeros(1, s.inputs[i].Cols)
-		p.addRows(p.gradient.of(h[i].bias), d, 1)
-		p.multiplyBack(d, s.inputs[i], before, h[i].w)
-		d = before
+func (h *head) apply(p *pass, x *example, z *tape.Value, drop dropout) *tape.Value {
+	first, last := h.layers[0], len(h.layers)-1
+	if last == 0 {
+		return first.apply(p, tape.Identity, drop.apply(p, z))
 	}
-	return d
+	z = p.Layer(h.activation, 1, first.bias, p.Times(z, first.w), p.Times(p.Constant(x.descriptors), h.descriptors))
+	z = drop.apply(p, z)
+	for _, layer := range h.layers[1:last] {
+		z = layer.apply(p, h.activation, z)
+	}
+	return h.layers[last].apply(p, tape.Identity, z)
 }
 
-// crossEntropy returns −log softmax(y)[class], and replaces y by factor times its gradient.
-func crossEntropy(y []float32, class int, factor float64) float64 {
-	total := logSumExp(y)
-	loss := total - float64(y[class])
-	for j, x := range y {
-		slope := math.Exp(float64(x) - total)
-		if j == class {
-			slope--
-		}
-		if y[j] = 0; math.Abs(slope) > 1e-12 { // anything less would only breed subnormal numbers
-			y[j] = float32(factor * slope)
-		}
-	}
-	return loss
+// dropout zeroes a share of the units of one row, as the seed decides, and scales up the rest.
+type dropout struct {
+	share float64
+	seed  uint64
 }
 
-func logSumExp(y []float32) float64 {
-	most, sum := float64(slices.Max(y)), 0.0
-	for _, x := range y {
-		sum += math.Exp(float64(x) - most)
+func (d dropout) apply(p *pass, z *tape.Value) *tape.Value {
+	if d.share == 0 {
+		return z
 	}
-	return most + math.Log(sum)
+	mask, scale := p.Matrix(1, z.Cols), float32(1/(1-d.share))
+	for j := range mask.Data {
+		var keep uint32
+		if color.Uniform(color.Join(d.seed, uint64(j))) >= d.share {
+			keep = 1
+		}
+		mask.Data[j] = scale * float32(keep)
+	}
+	return p.Sum(1, z.Cols, p.Product(z, p.Constant(mask)))
 }
 
-// regressionError returns the mean of |y − target| or of its square, and replaces y by factor times its gradient.
-func regressionError(y []float32, target []float64, absolute bool, factor float64) (loss float64) {
-	for j, t := range target {
-		miss := float64(y[j]) - t
-		value, slope := miss*miss, 2*miss
-		if absolute {
-			value, slope = math.Abs(miss), math.Copysign(1, miss)
+// pooling is the readout that puts the sums of the features' rows side by side.
+// A matrix without rows gives zeros.
+type pooling struct {
+	meanRows []float64 // of each matrix, over the training graphs
+}
+
+func (r pooling) embed(p *pass, _ *example, features []feature) *tape.Value {
+	var room [16]*tape.Value
+	sums := room[:0]
+	for i, f := range features {
+		divisor := 1.0
+		switch p.Pooling {
+		case "mean":
+			divisor = float64(f.Rows)
+		case "scaled":
+			divisor = r.meanRows[i]
 		}
-		loss += value / float64(len(y))
-		y[j] = float32(factor * slope / float64(len(y)))
+		sums = append(sums, p.Sum(1, f.Cols, p.GatherScaled(f.Value, p.Whole(f.Rows), float32(1/max(1, divisor)))))
 	}
-	return loss
+	return p.Beside(sums...)
 }

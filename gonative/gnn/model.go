@@ -8,26 +8,39 @@ import (
 	"slices"
 	"strings"
 
+	"lemango/gonative/calibrate"
 	"lemango/gonative/color"
 	"lemango/gonative/graph"
-	"lemango/gonative/run"
 )
 
 // Model is a trained network. It is never modified, so goroutines may share it.
 type Model struct {
 	Config `json:"config"`
 
-	Outputs int `json:"outputs"` // classes, or targets
+	Outputs int `json:"outputs"` // classes, targets or tasks
+	// Tasks is above 1 for a classifier of several yes-or-no tasks, which has an output for each.
+	Tasks int `json:"tasks"`
+	// Calibration scales a classifier's scores to suit the validation graphs. It is empty without any.
+	Calibration calibrate.Calibration `json:"calibration"`
 	// Targets undoes the standardisation of regression targets. It is empty for a classifier.
 	Targets graph.Standard `json:"targets"`
-	Nodes   graph.Standard `json:"nodes"`
-	Edges   graph.Standard `json:"edges"`
-	// Messages reports whether edges have labels, attributes or directions.
+	// Linear is the linear start, if there is one: for the first types of vertex,
+	// numbered as the rows of a table, what a vertex adds to each target.
+	Linear []float64 `json:"linear"`
+
+	Nodes       graph.Standard `json:"nodes"` // without the coordinates
+	Edges       graph.Standard `json:"edges"`
+	Descriptors graph.Standard `json:"descriptors"`
+	ArcBases    Bases          `json:"arc_bases"`
+	PairBases   Bases          `json:"pair_bases"`
+	// Messages reports whether edges have labels, attributes, lengths or directions that the network reads.
 	Messages bool        `json:"messages"`
 	Needs    graph.Needs `json:"needs"`
 	// By order: the mean number of sets in a training graph, and of local neighbours of a set.
 	MeanSets      []float64 `json:"mean_sets"`
 	MeanNeighbors []float64 `json:"mean_neighbors"`
+	// Sequence is the number of vertices that DGCNN or PATCHY-SAN keeps of a graph.
+	Sequence int `json:"sequence"`
 
 	// Types lists the types of the training graphs, for each order and then for arcs.
 	// Type i has row i+1 of its tables.
@@ -42,12 +55,65 @@ type Model struct {
 type Epoch struct {
 	Loss           float64
 	ValidationLoss float64 // NaN without validation graphs
-	Rate           float64
+	Rate           float64 // at its last step
 	Seconds        float64
 }
 
 // Tensors describes the layout of Weights.
 func (m *Model) Tensors() []Tensor { return m.layout().tensors }
+
+// EmbeddingWidth returns the number of columns that [Model.Embed] gives.
+func (m *Model) EmbeddingWidth() int { return m.layout().head.layers[0].w.Rows }
+
+func (m *Model) regression() bool { return m.Targets.Dim() > 0 }
+
+// Check reports a model that [Train] cannot have made, as one from a file may be.
+func (m *Model) Check() error {
+	if slices.ContainsFunc(m.Weights, func(w float32) bool { return notFinite(float64(w)) }) || slices.ContainsFunc(m.Linear, notFinite) {
+		return errors.New("the network's weights must be finite")
+	}
+	return m.checkSizes()
+}
+
+func (m *Model) checkSizes() error {
+	if err := errors.Join(m.Config.Check(), m.Nodes.Check(), m.Edges.Check(), m.Descriptors.Check(), m.Targets.Check()); err != nil {
+		return err
+	}
+	orders, hasLengths := len(m.Orders), m.Radial > 0 && (m.Coordinates > 0 || m.Edges.Dim() > 0)
+	agree := []bool{
+		len(m.Types) == orders+1 && len(m.MeanSets) == orders && len(m.MeanNeighbors) == orders,
+		m.Outputs >= 1 && m.Outputs <= math.MaxInt32 && m.Sequence >= 0 && m.Sequence <= graph.MaxSize,
+		m.Needs.NodeAttributes == m.Nodes.Dim()+m.Coordinates,
+		m.Needs.EdgeAttributes == m.Edges.Dim() && m.Needs.Descriptors == m.Descriptors.Dim(),
+		m.ArcBases.valid() && (m.ArcBases.Count == 0 || m.Messages && hasLengths),
+		m.PairBases.valid() && (m.PairBases.Count == 0 || m.Coordinates > 0),
+		m.regression() && m.Targets.Dim() == m.Outputs && m.Tasks == 0 || !m.regression() && m.Outputs > 1,
+		m.Tasks == 0 || m.Tasks == m.Outputs,
+		len(m.Linear) == 0 || m.regression() && m.Orders[0] == 1,
+	}
+	if slices.Contains(agree, false) || len(m.Weights) != m.layout().size {
+		return errors.New("the network's weights do not match its description")
+	}
+	if m.regression() {
+		return nil
+	}
+	return m.calibration().Check(m.questions())
+}
+
+// questions returns the number of a classifier's tasks, and of classes in each.
+func (m *Model) questions() (tasks, classes int) {
+	if m.Tasks > 1 {
+		return m.Tasks, 2
+	}
+	return 1, m.Outputs
+}
+
+func (m *Model) calibration() calibrate.Calibration {
+	if len(m.Calibration) == 0 {
+		return calibrate.Identity(m.questions())
+	}
+	return m.Calibration
+}
 
 // withEdgeData lets weights serve as the attribute of edges that have no other.
 func withEdgeData(graphs *graph.Collection) *graph.Collection {
@@ -59,42 +125,18 @@ func withEdgeData(graphs *graph.Collection) *graph.Collection {
 	return &c
 }
 
-// Check reports a model that training cannot have given, as one from a file may be.
-func (m *Model) Check() error {
-	if err := m.checkSizes(); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(m.Weights, func(w float32) bool { return math.IsNaN(float64(w - w)) }) {
-		return errors.New("the network's weights must be finite")
-	}
-	return nil
-}
-
-func (m *Model) checkSizes() error {
-	if err := m.Config.Check(); err != nil {
-		return err
-	}
-	if len(m.Types) != len(m.Orders)+1 || len(m.MeanSets) != len(m.Orders) || len(m.MeanNeighbors) != len(m.Orders) ||
-		m.Outputs < 1 || m.Outputs > math.MaxInt32 || len(m.Weights) != m.layout().size ||
-		m.Needs.NodeAttributes != m.Nodes.Dim() || m.Needs.EdgeAttributes != m.Edges.Dim() ||
-		m.Targets.Dim() > 0 && m.Targets.Dim() != m.Outputs || errors.Join(m.Nodes.Check(), m.Edges.Check(), m.Targets.Check()) != nil {
-		return errors.New("the network's weights do not match its description")
-	}
-	return nil
-}
-
 // open checks a model and new graphs against each other.
-func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Source, *network, []color.Table, error) {
-	src, err := m.admit(ctx, withEdgeData(graphs), false)
-	if err == nil {
-		err = m.checkSizes()
+func (m *Model) open(ctx context.Context, graphs *graph.Collection) (*graph.Source, *network, error) {
+	if err := m.checkSizes(); err != nil {
+		return nil, nil, err
 	}
+	src, err := m.admit(ctx, withEdgeData(graphs), false)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	n := m.layout()
-	n.weights = m.Weights
-	return src, n, m.tables(), m.checkNeeds(src)
+	n.weights.Values = m.Weights
+	return src, n, m.checkNeeds(src)
 }
 
 // checkNeeds names missing weights as such, where they stand in for attributes.
@@ -112,83 +154,4 @@ func (m *Model) tables() []color.Table {
 		known[i].Distinct(types)
 	}
 	return known
-}
-
-// apply writes a row of width numbers for each graph.
-func (m *Model) apply(ctx context.Context, graphs *graph.Collection, width int, write func(p *pass, x *example, row []float64)) (graph.Attributes, error) {
-	src, n, known, err := m.open(ctx, graphs)
-	if err == nil {
-		err = run.Reserve(ctx, 16*float64(src.Len())*float64(width), "the result", "take fewer graphs at a time")
-	}
-	if err != nil {
-		return graph.Attributes{}, err
-	}
-	out := graph.Attributes{Dim: width, Data: make([]float64, src.Len()*width)}
-	stage := run.Begin(ctx, "predicting", float64(src.Len()))
-	return out, src.Each(ctx, func() func(int, *graph.Graph) error {
-		e, p := m.newEncoder(), n.newPass()
-		return func(i int, g *graph.Graph) error {
-			x, err := e.encode(ctx, g)
-			if err == nil {
-				err = run.Reserve(ctx, m.scratchBytes(x)/2-4*float64(len(p.stack)), "its activations", setsAdvice)
-			}
-			if err != nil {
-				return err
-			}
-			x.number(known)
-			if write(p, x, out.Row(i)); slices.ContainsFunc(out.Row(i), func(y float64) bool { return math.IsNaN(y - y) }) {
-				return fmt.Errorf("the network overflows on it; its attributes or its size are far from those in fit")
-			}
-			stage.Add(1)
-			return nil
-		}
-	})
-}
-
-// Embed returns a row per graph: the pooled features of each order, side by side.
-func (m *Model) Embed(ctx context.Context, graphs *graph.Collection) (graph.Attributes, error) {
-	return m.apply(ctx, graphs, len(m.Orders)*m.Width, func(p *pass, x *example, row []float64) {
-		for j, z := range p.embed(x).Data {
-			row[j] = float64(z)
-		}
-	})
-}
-
-// Predict returns a row per graph: the probability of each class, or the targets.
-func (m *Model) Predict(ctx context.Context, graphs *graph.Collection) (graph.Attributes, error) {
-	return m.apply(ctx, graphs, m.Outputs, func(p *pass, x *example, row []float64) {
-		outputs := p.layers.forward(p, p.embed(x), 0, 0).Data
-		total := logSumExp(outputs)
-		for j, y := range outputs {
-			if m.Targets.Dim() > 0 {
-				row[j] = m.Targets.Mean[j] + m.Targets.Deviation[j]*float64(y)
-			} else {
-				row[j] = math.Exp(float64(y) - total)
-			}
-		}
-	})
-}
-
-// Gradient returns the mean loss on the graphs, without dropout, and its
-// gradient, laid out like Weights.
-func (m *Model) Gradient(ctx context.Context, graphs *graph.Collection, targets Targets) (loss float64, slope []float32, err error) {
-	src, n, known, err := m.open(ctx, graphs)
-	if err == nil {
-		err = targets.check(src.Len())
-	}
-	if err != nil {
-		return 0, nil, err
-	}
-	examples, err := m.encodeAll(ctx, src)
-	if err != nil {
-		return 0, nil, err
-	}
-	n.transposeAll()
-	p, goal := n.newPass(), m.objective(targets)
-	p.gradient = newGradient(n.size)
-	for i, x := range examples {
-		x.number(known)
-		loss += p.learn(x, goal, i, 1/float64(len(examples)), 0, 0) / float64(len(examples))
-	}
-	return loss, p.gradient.values, ctx.Err()
 }

@@ -70,7 +70,8 @@ func (b *setBuilder) list(ctx context.Context, g *graph.Graph) error {
 		sets = subgraph.Connected(g, b.k)
 	}
 	for set := range sets {
-		if b.add(set); b.MaxSets > 0 && b.len() > 8*b.MaxSets {
+		b.add(set)
+		if b.MaxSets > 0 && b.len() > 8*b.MaxSets {
 			b.draw(ctx)
 			return ctx.Err()
 		}
@@ -165,7 +166,8 @@ func (b *setBuilder) lists(ctx context.Context, add func(rest uint64, v int32)) 
 		for _, v := range b.set(i) {
 			add(key-b.tokens[v], v)
 		}
-		if start[i+1] = int32(len(b.index)); len(b.index)+i > checked+1<<20 {
+		start[i+1] = int32(len(b.index))
+		if len(b.index)+i > checked+1<<20 {
 			checked = len(b.index) + i
 			if err := b.reserve(ctx, len(b.index)); err != nil {
 				return simd.Lists{}, err
@@ -173,6 +175,11 @@ func (b *setBuilder) lists(ctx context.Context, add func(rest uint64, v int32)) 
 		}
 	}
 	return simd.Lists{Start: start, Index: slices.Clone(b.index)}, nil
+}
+
+// vertices lists each set's vertices.
+func (b *setBuilder) vertices(ctx context.Context) (simd.Lists, error) {
+	return b.lists(ctx, func(_ uint64, v int32) { b.index = append(b.index, v) })
 }
 
 // local lists each set's local neighbours.

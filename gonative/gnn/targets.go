@@ -4,83 +4,169 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
+	"lemango/gonative/fold"
 	"lemango/gonative/graph"
 )
 
 // Targets is what a network learns to predict. Set Classes or Values.
 type Targets struct {
-	Classes      []int32   // per graph, numbered from 0
-	ClassWeights []float64 // optional
-	Values       graph.Attributes
+	// Classes has each graph's class, numbered from 0. With Tasks above 1 it has a
+	// row of so many for each graph: 0 for no, 1 for yes and -1 for not measured.
+	Classes []int32 `json:"classes"`
+	Tasks   int     `json:"tasks"`
+	// ClassWeights is optional. With several tasks, it has two for each.
+	ClassWeights []float64 `json:"class_weights"`
+	// Values has a row per graph, in which NaN means not measured.
+	Values graph.Attributes `json:"values"`
+
+	// Weights is optional, and has one per graph. A graph of weight 0 is left out.
+	Weights []float64 `json:"weights"`
+	// Groups is optional. The graphs of a group are all held out for validation, or none is.
+	Groups []int32 `json:"groups"`
+}
+
+func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
+func (t Targets) regression() bool { return len(t.Classes) == 0 }
+
+// columns returns the number of entries that a graph has in Classes or Values.
+func (t Targets) columns() int {
+	if t.regression() {
+		return t.Values.Dim
+	}
+	return max(1, t.Tasks)
 }
 
 func (t Targets) check(graphs int) error {
-	notFinite := func(x float64) bool { return math.IsNaN(x - x) }
+	infinite := slices.IndexFunc(t.Values.Data, func(x float64) bool { return math.IsInf(x, 0) })
 	switch {
 	case graphs == 0:
 		return errors.New("there are no graphs to learn from")
-	case t.Classes == nil && (t.Values.Dim < 1 || len(t.Values.Data) != graphs*t.Values.Dim), t.Classes != nil && len(t.Classes) != graphs:
+	case t.columns() < 1 || t.columns() > math.MaxInt32 || len(t.Classes)+len(t.Values.Data) != graphs*t.columns():
 		return fmt.Errorf("each of the %d graphs needs a class or a row of targets", graphs)
-	case slices.ContainsFunc(t.Values.Data, notFinite):
-		return fmt.Errorf("the target of graph %d is not finite", slices.IndexFunc(t.Values.Data, notFinite)/max(1, t.Values.Dim))
-	case t.Classes == nil:
+	case infinite >= 0:
+		return fmt.Errorf("the target of graph %d is not finite", infinite/t.columns())
+	case len(t.Weights) > 0 && len(t.Weights) != graphs, len(t.Groups) > 0 && len(t.Groups) != graphs:
+		return fmt.Errorf("there are %d graphs, but %d weights and %d groups", graphs, len(t.Weights), len(t.Groups))
+	case slices.ContainsFunc(t.Weights, func(w float64) bool { return w < 0 || notFinite(w) }):
+		return errors.New("the graphs' weights must be finite and not negative")
+	case t.regression():
 		return nil
-	case slices.Min(t.Classes) < 0 || slices.Max(t.Classes) >= 1<<20:
-		return errors.New("classes must be numbered from 0")
-	case len(t.ClassWeights) > 0 && (len(t.ClassWeights) <= int(slices.Max(t.Classes)) ||
-		slices.ContainsFunc(t.ClassWeights, func(w float64) bool { return w <= 0 || notFinite(w) })):
+	}
+	least, most := slices.Min(t.Classes), int(slices.Max(t.Classes))
+	weights := most + 1
+	if t.Tasks > 1 {
+		weights = 2 * t.Tasks
+	}
+	switch {
+	case t.Tasks > 1 && (least < -1 || most > 1):
+		return errors.New("with several tasks, each class must be 0, 1, or -1 for not measured")
+	case t.Tasks <= 1 && (least < 0 || most >= 1<<20):
+		return fmt.Errorf("classes must be numbered from 0, but they run from %d to %d", least, most)
+	case len(t.ClassWeights) > 0 && len(t.ClassWeights) < weights,
+		slices.ContainsFunc(t.ClassWeights, func(w float64) bool { return w <= 0 || notFinite(w) }):
 		return errors.New("class_weight must give each class a positive weight")
 	}
 	return nil
 }
 
-// objective is targets as the loss sees them: any values are standardised.
-type objective struct {
-	Targets
-	absolute bool
+// outputs returns the number of outputs that the targets call for.
+func (t Targets) outputs() int {
+	if t.regression() || t.Tasks > 1 {
+		return t.columns()
+	}
+	return max(2, int(slices.Max(t.Classes))+1)
 }
 
-func (m *Model) objective(t Targets) *objective {
-	t.Values.Data = m.Targets.Apply(nil, t.Values)
-	return &objective{t, m.Loss == "absolute"}
+// suit reports targets that the model's outputs cannot be compared with.
+func (t Targets) suit(m *Model) error {
+	oneClass := !t.regression() && t.Tasks <= 1
+	if t.regression() != m.regression() || max(1, t.Tasks) != max(1, m.Tasks) || t.outputs() > m.Outputs || !oneClass && t.outputs() != m.Outputs {
+		return errors.New("the targets have other tasks or classes than the network")
+	}
+	return nil
 }
 
-func (o *objective) weight(i int) float64 {
-	if len(o.ClassWeights) == 0 || o.Classes == nil {
+// target is what one example should give.
+type target struct {
+	classes      []int32
+	classWeights []float64
+	values       []float64 // as they were given
+	weight       float64   // 0 if nothing is known of the graph
+}
+
+// assign gives the examples their targets.
+func (t Targets) assign(examples []*example) {
+	for i, x := range examples {
+		x.target = target{classWeights: t.ClassWeights}
+		var known bool
+		if t.regression() {
+			x.values = t.Values.Row(i)
+			known = slices.ContainsFunc(x.values, func(y float64) bool { return !math.IsNaN(y) })
+		} else {
+			x.classes = t.Classes[i*t.columns():][:t.columns()]
+			known = slices.Max(x.classes) >= 0
+		}
+		if known && len(t.Weights) > 0 {
+			x.weight = t.Weights[i]
+		} else if known {
+			x.weight = 1
+		}
+	}
+}
+
+// classWeight returns the weight of the graph's class in a task, or 0 if that is unknown.
+func (t *target) classWeight(task int) float64 {
+	switch {
+	case t.classes[task] < 0:
+		return 0
+	case len(t.classWeights) == 0:
 		return 1
 	}
-	return o.ClassWeights[o.Classes[i]]
+	return t.classWeights[2*task+int(t.classes[task])]
 }
 
-// loss returns the weighted loss of graph i, and replaces y by factor times its gradient.
-func (o *objective) loss(y []float32, i int, factor float64) float64 {
-	if o.Classes == nil {
-		return regressionError(y, o.Values.Row(i), o.absolute, factor)
-	}
-	return o.weight(i) * crossEntropy(y, int(o.Classes[i]), factor*o.weight(i))
-}
-
-// split holds out a fraction of n graphs, evenly over the classes, and leaves
-// every class a graph to train on.
-func (t Targets) split(n int, fraction float64, random *rand.Rand) (train, validation []int) {
-	order := random.Perm(n)
-	class := func(i int) int {
-		if t.Classes == nil {
-			return 0
-		}
-		return int(t.Classes[i])
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return class(i) - class(j) })
-	for place, i := range order {
-		due := int(float64(place+1)*fraction + 0.5)
-		if len(validation) < due && place > 0 && class(order[place-1]) == class(i) {
-			validation = append(validation, i)
+// totalWeight is what the sum of the examples' losses is divided by.
+func totalWeight(examples []*example) (total float64) {
+	for _, x := range examples {
+		if len(x.classes) == 1 {
+			total += x.weight * x.classWeight(0)
 		} else {
-			train = append(train, i)
+			total += x.weight
 		}
 	}
-	return train, validation
+	return total
+}
+
+// split holds out a fraction of the examples, evenly over the classes. It leaves out those without weight.
+func split(examples []*example, groups []int32, fraction float64, seed uint64) (train, validation []*example, err error) {
+	var (
+		kept               []*example
+		strata, keptGroups []int32
+	)
+	for i, x := range examples {
+		if x.weight == 0 {
+			continue
+		}
+		kept, strata = append(kept, x), append(strata, 0)
+		if len(x.classes) == 1 {
+			strata[len(strata)-1] = x.classes[0]
+		}
+		if len(groups) > 0 {
+			keptGroups = append(keptGroups, groups[i])
+		}
+	}
+	if len(kept) == 0 {
+		return nil, nil, errors.New("no graph has both a target and a positive weight")
+	}
+	trainRows, heldRows, err := fold.HoldOut(strata, keptGroups, fraction, seed)
+	take := func(rows []int) (taken []*example) {
+		for _, i := range rows {
+			taken = append(taken, kept[i])
+		}
+		return taken
+	}
+	return take(trainRows), take(heldRows), err
 }

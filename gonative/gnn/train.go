@@ -3,58 +3,123 @@ package gnn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"math/rand/v2"
+	"reflect"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"lemango/gonative/graph"
-	"lemango/gonative/run"
 )
 
 // Train returns a network trained with Adam. It has the weights of the epoch
 // with the least validation loss or, without validation, of the last epoch.
 // The seed fixes the result, whatever the number of threads.
 func Train(ctx context.Context, graphs *graph.Collection, targets Targets, config Config) (*Model, error) {
-	src, err := config.admit(ctx, withEdgeData(graphs), true)
-	if err == nil {
-		err = targets.check(src.Len())
-	}
+	return Training{Graphs: graphs, Targets: targets}.Run(ctx, config)
+}
+
+// Training is [Train] with further choices.
+type Training struct {
+	Graphs  *graph.Collection `json:"graphs"`
+	Targets Targets           `json:"targets"`
+
+	// ValidationGraphs, if set, validate in place of a fraction of Graphs.
+	ValidationGraphs  *graph.Collection `json:"validation_graphs"`
+	ValidationTargets Targets           `json:"validation_targets"`
+
+	// Start, if set, is a model to train further. It keeps its scales and its
+	// linear start, and gains rows for the types that are new to it.
+	Start *Model `json:"start"`
+}
+
+// Run trains a network.
+func (t Training) Run(ctx context.Context, config Config) (*Model, error) {
+	m, src, err := t.describe(ctx, config)
 	if err != nil {
 		return nil, err
 	}
+	examples, err := m.examples(ctx, src, t.Targets)
+	if err != nil {
+		return nil, err
+	}
+	train, validation, err := t.divide(ctx, m, examples)
+	if err != nil {
+		return nil, err
+	}
+	m.collectTypes(train)
+	known := m.tables()
+	for _, x := range slices.Concat(train, validation) {
+		x.number(known)
+	}
+	if t.Start == nil {
+		m.measureExamples(train)
+	}
+	if t.Start == nil && t.Targets.regression() {
+		if err := m.measureTargets(ctx, train, validation); err != nil {
+			return nil, err
+		}
+	}
+	return m, m.fit(ctx, train, validation, t.Start)
+}
+
+// describe returns the model as far as it is known before the graphs are encoded.
+func (t Training) describe(ctx context.Context, config Config) (*Model, *graph.Source, error) {
+	graphs := withEdgeData(t.Graphs)
+	if config.Radial == 0 {
+		config.Coordinates = 0
+	}
+	bare := len(graphs.NodeLabels.Codes) == 0 && graphs.NodeAttributes.Dim == 0
+	if bare && config.NodeLabels == graph.OwnLabels && config.architecture().labelsByDegree {
+		config.NodeLabels = graph.Degrees
+	}
+	src, err := config.admit(ctx, graphs, true)
+	if err == nil {
+		err = t.Targets.check(src.Len())
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	m := &Model{Config: config}
-	if err := m.measure(ctx, src, targets); err != nil {
-		return nil, err
+	if t.Start != nil {
+		m, err = t.Start.continued(config, t.Targets)
+	} else {
+		err = m.measure(ctx, src, t.Targets)
 	}
-	t := &trainer{goal: m.objective(targets), random: rand.New(rand.NewPCG(config.Seed, 1))}
-	if t.examples, err = m.encodeAll(ctx, src); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, nil, err
 	}
-	train, validation := targets.split(src.Len(), config.Validation, t.random)
-	m.collectTypes(t.examples, train)
-	if ctx, err = t.prepare(ctx, m); err != nil {
-		return nil, err
-	}
-	return m, t.fit(ctx, m, train, validation)
+	return m, src, m.checkNeeds(src)
 }
 
 // measure finds what the graphs and targets hold.
 func (m *Model) measure(ctx context.Context, src *graph.Source, targets Targets) error {
-	if targets.Classes != nil {
-		m.Outputs = max(2, int(slices.Max(targets.Classes))+1)
-	} else {
-		m.Outputs, m.Targets = targets.Values.Dim, graph.Standardize(targets.Values)
+	m.Outputs, m.Types = targets.outputs(), make([][]uint64, len(m.Orders)+1)
+	if targets.Tasks > 1 && !targets.regression() {
+		m.Tasks = targets.Tasks
 	}
-	m.Needs = src.Offers()
-	if m.Orders[0] > 1 { // attributes enter through the vertices alone
-		m.Needs.NodeAttributes, m.Needs.EdgeAttributes = 0, 0
+	m.Needs, m.Descriptors = src.Offers(), graph.Standardize(src.Descriptors)
+	m.Needs.Descriptors = m.Descriptors.Dim()
+	if measure := m.architecture().measure; measure != nil {
+		measure(m, src.Collection)
+	}
+	if m.Orders[0] > 1 && m.Coordinates == 0 { // attributes enter through the vertices alone
+		m.Needs.NodeAttributes = 0
+	}
+	others := m.Needs.NodeAttributes - m.Coordinates
+	if others < 0 {
+		return fmt.Errorf("n_coordinates is %d, but the vertices have %d attributes", m.Coordinates, m.Needs.NodeAttributes)
+	}
+	if others > 0 {
+		all := graph.Standardize(src.NodeAttributes)
+		m.Nodes = graph.Standard{Mean: all.Mean[:others], Deviation: all.Deviation[:others]}
+	}
+	if m.Orders[0] > 1 || !m.architecture().readsEdges {
+		m.Needs.EdgeAttributes = 0
 		return nil
 	}
-	m.Nodes, m.Edges = graph.Standardize(src.NodeAttributes), src.StandardizeEdges()
+	m.Edges = src.StandardizeEdges()
 	var labelled atomic.Bool
 	err := src.Each(ctx, func() func(int, *graph.Graph) error {
 		return func(_ int, g *graph.Graph) error {
@@ -64,99 +129,105 @@ func (m *Model) measure(ctx context.Context, src *graph.Source, targets Targets)
 			return nil
 		}
 	})
-	if m.Messages = labelled.Load() || m.Edges.Dim() > 0; err != nil {
-		return err
-	}
-	return m.checkNeeds(src)
+	m.Messages = labelled.Load() || m.Edges.Dim() > 0 || m.Coordinates > 0
+	return err
 }
 
-// collectTypes gives rows to the types of the training graphs, the most common
+// continued returns a copy of the model that will be trained under another configuration.
+func (m *Model) continued(config Config, targets Targets) (*Model, error) {
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	shape := func(c Config) []any {
+		return []any{
+			c.Architecture, c.Orders, c.Width, c.Layers, c.SetLayers, c.Neighbors, c.Hierarchy, c.Sets,
+			c.Aggregation, c.Pooling, c.Radial, c.Coordinates, c.NodeLabels, c.EdgeLabels,
+		}
+	}
+	if !reflect.DeepEqual(shape(m.Config), shape(config)) {
+		return nil, errors.New("a warm start cannot change the network's layers or what it reads of the graphs; undo that, or fit anew")
+	}
+	next := *m
+	next.Config, next.Types = config, slices.Clone(m.Types)
+	next.Weights, next.Calibration, next.History = nil, nil, nil
+	return &next, targets.suit(m)
+}
+
+// examples returns the graphs with their targets, and with types not yet numbered.
+func (m *Model) examples(ctx context.Context, src *graph.Source, targets Targets) ([]*example, error) {
+	if err := targets.check(src.Len()); err != nil {
+		return nil, err
+	}
+	examples, err := m.encodeAll(ctx, src)
+	if err == nil {
+		targets.assign(examples)
+	}
+	return examples, err
+}
+
+// divide returns the examples to train on, and those to validate with.
+func (t Training) divide(ctx context.Context, m *Model, examples []*example) (train, validation []*example, err error) {
+	if t.ValidationGraphs == nil {
+		return split(examples, t.Targets.Groups, m.Validation, m.Seed)
+	}
+	if validation, err = t.ownValidation(ctx, m); err != nil {
+		return nil, nil, fmt.Errorf("in the validation set: %w", err)
+	}
+	train, _, err = split(examples, nil, 0, 0)
+	return train, validation, err
+}
+
+func (t Training) ownValidation(ctx context.Context, m *Model) ([]*example, error) {
+	targets := t.ValidationTargets
+	targets.ClassWeights = t.Targets.ClassWeights
+	src, err := m.admit(ctx, withEdgeData(t.ValidationGraphs), true)
+	if err == nil {
+		err = m.checkNeeds(src)
+	}
+	if err != nil {
+		return nil, err
+	}
+	examples, err := m.examples(ctx, src, targets)
+	if err != nil {
+		return nil, err
+	}
+	if targets.regression() != t.Targets.regression() || targets.columns() != t.Targets.columns() || targets.outputs() > m.Outputs {
+		return nil, errors.New("the targets have other tasks or classes than those of the training graphs")
+	}
+	validation, _, err := split(examples, nil, 0, 0)
+	return validation, err
+}
+
+// collectTypes gives rows to the new types of the training graphs, the most common
 // first, so that those a batch meets lie close together.
-func (m *Model) collectTypes(examples []*example, train []int) {
-	for p := range len(m.Orders) + 1 {
+func (m *Model) collectTypes(train []*example) {
+	for p, known := range m.Types {
 		graphs := map[uint64]int{}
-		for _, i := range train {
-			for _, typ := range examples[i].parts()[p].distinct {
+		for _, x := range train {
+			for _, typ := range x.parts()[p].distinct {
 				graphs[typ]++
 			}
 		}
+		for _, typ := range known {
+			delete(graphs, typ)
+		}
 		types := slices.SortedFunc(maps.Keys(graphs), func(a, b uint64) int { return cmp.Or(graphs[b]-graphs[a], cmp.Compare(a, b)) })
-		m.Types = append(m.Types, types)
+		m.Types[p] = slices.Concat(known, types)
 	}
-	for order := range m.Orders {
+}
+
+// measureExamples finds the sizes and the lengths of the training graphs.
+func (m *Model) measureExamples(train []*example) {
+	for order, k := range m.Orders {
 		var sets, neighbors float64
-		for _, i := range train {
-			l := &examples[i].levels[order]
+		for _, x := range train {
+			l := &x.levels[order]
 			sets, neighbors = sets+float64(l.len()), neighbors+float64(len(l.local.Index))
 		}
 		m.MeanSets, m.MeanNeighbors = append(m.MeanSets, sets/float64(len(train))), append(m.MeanNeighbors, neighbors/max(1, sets))
-	}
-	known := m.tables()
-	for _, x := range examples {
-		x.number(known)
-	}
-}
-
-// epoch learns from each graph once, and returns the mean loss. It leaves the
-// epoch's weights in t.kept.
-func (t *trainer) epoch(ctx context.Context, train []int, rate float64, stage *run.Stage) (total float64, err error) {
-	t.random.Shuffle(len(train), func(i, j int) { train[i], train[j] = train[j], train[i] })
-	left, averaged := (len(train)+t.BatchSize-1)/t.BatchSize, float32(0)
-	for batch := range slices.Chunk(train, t.BatchSize) {
-		loss, err := t.step(ctx, batch, rate)
-		if total += loss; err != nil || !(total < math.MaxFloat32) {
-			return total, err
-		}
-		stage.Add(float64(len(batch)))
-		if left--; left == 0 || t.Average && left%averageEvery == 0 && left < averageEvery*averageOver {
-			if averaged++; averaged == 1 {
-				copy(t.kept, t.weights)
-			}
-			for i, share := 0, 1/averaged; i < len(t.kept) && averaged > 1; i++ {
-				t.kept[i] += share * (t.weights[i] - t.kept[i])
-			}
+		if k == 2 {
+			m.PairBases = basesOver(m.Radial, train, func(x *example) []float32 { return x.levels[order].lengths })
 		}
 	}
-	return total / t.totalWeight(train), nil
-}
-
-// With Average, every fourth of an epoch's last steps counts, up to 32 of them.
-const averageEvery, averageOver = 4, 32
-
-func (t *trainer) fit(ctx context.Context, m *Model, train, validation []int) error {
-	stage := run.Begin(ctx, "training", float64(m.Epochs)*float64(len(train)))
-	rate, best, stalled, checked := m.Rate, math.Inf(1), 0, validation
-	if len(validation) == 0 { // still make sure that the last step did not diverge
-		checked = slices.Clone(train[:1])
-	}
-	for epoch := 0; epoch < m.Epochs && (m.StopAfter == 0 || stalled < m.StopAfter); epoch++ {
-		began := time.Now()
-		trainLoss, err := t.epoch(ctx, train, rate, stage)
-		if err = cmp.Or(err, diverged(trainLoss, epoch)); err != nil {
-			return err
-		}
-		t.weights, t.kept = t.kept, t.weights
-		loss, err := t.meanLoss(ctx, checked)
-		t.weights, t.kept = t.kept, t.weights
-		if err = cmp.Or(err, diverged(loss, epoch)); err != nil {
-			return err
-		}
-		if len(validation) == 0 {
-			loss = math.NaN()
-		}
-		m.History = append(m.History, Epoch{trainLoss, loss, rate, time.Since(began).Seconds()})
-		if len(validation) == 0 || loss < best {
-			best, stalled, m.BestEpoch, m.Weights = loss, 0, epoch, append(m.Weights[:0], t.kept...)
-		} else if stalled++; stalled%m.Patience == 0 {
-			rate = max(rate*m.Decay, min(rate, m.MinRate))
-		}
-	}
-	return nil
-}
-
-func diverged(loss float64, epoch int) error {
-	if !(loss < math.MaxFloat32) {
-		return fmt.Errorf("training diverged in epoch %d, with a loss of %g; lower learning_rate, or use the mean for pooling and aggregation", epoch+1, loss)
-	}
-	return nil
+	m.ArcBases = basesOver(m.Radial, train, func(x *example) []float32 { return x.arcLengths })
 }

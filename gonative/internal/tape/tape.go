@@ -30,7 +30,7 @@ type Activation struct {
 
 // The activations.
 var (
-	Identity = Activation{func([]float32) {}, func(_, _ []float32) {}}
+	Identity = Activation{}
 	ELU      = Activation{simd.ELU, simd.ELUBack}
 	ReLU     = Activation{simd.ReLU, simd.ReLUBack}
 	Tanh     = Activation{simd.Tanh, simd.TanhBack}
@@ -72,7 +72,7 @@ func (t *Tape) Reset() {
 
 func (t *Tape) newValue(m simd.Matrix) *Value {
 	v := t.values.next()
-	*v = Value{Matrix: m, activation: Identity, terms: v.terms[:0]}
+	*v = Value{Matrix: m, terms: v.terms[:0]}
 	return v
 }
 
@@ -113,7 +113,9 @@ func (t *Tape) forward(v *Value, lo, hi int) {
 		fill(y, t.weights.Of(v.bias).Data)
 	}
 	v.terms.forward(t, y, lo, hi)
-	v.activation.apply(y.Data)
+	if v.activation.apply != nil {
+		v.activation.apply(y.Data)
+	}
 }
 
 // Discard gives up the numbers of a value without an activation, once all that
@@ -149,7 +151,9 @@ func (t *Tape) Backward() {
 // weightsBack takes the slope of the rows lo to hi-1 through the activation, and on to the parameters.
 func (t *Tape) weightsBack(v *Value, lo, hi int) {
 	dy := v.slope.Slice(lo, hi)
-	v.activation.back(dy.Data, v.Slice(lo, hi).Data)
+	if v.activation.back != nil {
+		v.activation.back(dy.Data, v.Slice(lo, hi).Data)
+	}
 	if t.Gradient == nil {
 		return
 	}
@@ -167,4 +171,9 @@ func fill(m simd.Matrix, row []float32) {
 	for filled := copy(m.Data, row); filled < len(m.Data); {
 		filled += copy(m.Data[filled:], m.Data[:min(filled, 16*len(row))])
 	}
+}
+
+// Flat returns the numbers of a parameter as one row.
+func (t *Tape) Flat(p Parameter) *Value {
+	return t.Layer(Identity, 1, Parameter{Offset: p.Offset, Rows: 1, Cols: p.Rows * p.Cols})
 }
