@@ -119,7 +119,7 @@ func (t *trainer) meanLoss(ctx context.Context, weights []float32, examples []*e
 func (t *trainer) calibrate(ctx context.Context, validation []*example) (calibrate.Calibration, error) {
 	width := t.scoreCount()
 	held := calibrate.HeldOut{Scores: make([]float64, len(validation)*width)}
-	held.Questions, held.Classes = t.questions()
+	held.Questions, held.Classes = t.Questions()
 	for _, x := range validation {
 		held.Truth = append(held.Truth, x.classes...)
 		for task := range x.classes {

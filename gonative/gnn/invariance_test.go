@@ -29,7 +29,9 @@ func moved(g graph.Input, random *rand.Rand) graph.Input {
 func TestNumberingAndRotationChangeNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	inputs := []graph.Input{
-		graphtest.Where(24, func(u, v int) bool { return v-u == 1 && v != 3 && v != 7 || u == 0 && v == 2 || u == 3 && v == 6 || u == 7 && v == 23 }),
+		graphtest.Where(24, func(u, v int) bool {
+			return v-u == 1 && v != 3 && v != 7 || u == 0 && v == 2 || u == 3 && v == 6 || u == 7 && v == 23
+		}),
 		graphtest.Where(14, func(u, v int) bool { return u == 0 || v-u == 1 && v != 4 || u == 1 && v == 3 || u == 4 && v == 13 }),
 	}
 	for range 12 {

@@ -97,11 +97,11 @@ func (m *Model) checkSizes() error {
 	if m.regression() {
 		return nil
 	}
-	return m.calibration().Check(m.questions())
+	return m.calibration().Check(m.Questions())
 }
 
-// questions returns the number of a classifier's tasks, and of classes in each.
-func (m *Model) questions() (tasks, classes int) {
+// Questions returns the number of a classifier's tasks, and of classes in each.
+func (m *Model) Questions() (tasks, classes int) {
 	if m.Tasks > 1 {
 		return m.Tasks, 2
 	}
@@ -110,7 +110,7 @@ func (m *Model) questions() (tasks, classes int) {
 
 func (m *Model) calibration() calibrate.Calibration {
 	if len(m.Calibration) == 0 {
-		return calibrate.Identity(m.questions())
+		return calibrate.Identity(m.Questions())
 	}
 	return m.Calibration
 }

@@ -29,6 +29,7 @@ type trainer struct {
 	*network
 	train      []*example
 	meanWeight float64
+	seed       uint64 // of the batches and the dropout
 	random     *rand.Rand
 
 	passes        []*pass
@@ -43,7 +44,7 @@ type trainer struct {
 func newTrainer(ctx context.Context, m *Model, train, validation []*example, start *Model) (context.Context, *trainer, error) {
 	t := &trainer{
 		network: m.layout(), train: train, meanWeight: totalWeight(train) / float64(len(train)),
-		random: rand.New(rand.NewPCG(m.Seed, 1)), rate: m.Rate,
+		seed: m.Seed, rate: m.Rate,
 	}
 	if err := run.Reserve(ctx, 4*float64(t.size)*(maxShards+7), "training so many weights", "lower width, or use fewer distinct labels"); err != nil {
 		return nil, nil, err
@@ -52,7 +53,11 @@ func newTrainer(ctx context.Context, m *Model, train, validation []*example, sta
 		t.initialize()
 	} else {
 		t.resume(start)
+		for _, w := range start.Weights { // so that one warm start after another does not repeat its batches
+			t.seed += uint64(math.Float32bits(w))
+		}
 	}
+	t.random = rand.New(rand.NewPCG(t.seed, 1))
 	t.transpose(t.tensors...)
 	t.sum, t.kept, t.first, t.second = make([]float32, t.size), make([]float32, t.size), make([]float32, t.size), make([]float32, t.size)
 	for range min(maxShards, m.BatchSize) {
@@ -132,7 +137,7 @@ func (t *trainer) deal(batch []*example) {
 func (t *trainer) step(ctx context.Context, batch []*example) (loss float64, err error) {
 	t.deal(batch)
 	t.steps++
-	factor, seed := 1/(t.meanWeight*float64(len(batch))), color.Join(^t.Seed, uint64(t.steps))
+	factor, seed := 1/(t.meanWeight*float64(len(batch))), color.Join(^t.seed, uint64(t.steps))
 	err = t.each(ctx, len(t.shards), func(p *pass, s int) {
 		p.Gradient = t.shards[s].gradient
 		for _, place := range t.shards[s].places {

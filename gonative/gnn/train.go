@@ -66,6 +66,9 @@ func (t Training) Run(ctx context.Context, config Config) (*Model, error) {
 
 // describe returns the model as far as it is known before the graphs are encoded.
 func (t Training) describe(ctx context.Context, config Config) (*Model, *graph.Source, error) {
+	if t.Graphs == nil {
+		return nil, nil, errors.New("there are no graphs to learn from")
+	}
 	graphs := withEdgeData(t.Graphs)
 	if config.Radial == 0 {
 		config.Coordinates = 0
@@ -138,14 +141,18 @@ func (m *Model) continued(config Config, targets Targets) (*Model, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	shape := func(c Config) []any {
-		return []any{
-			c.Architecture, c.Orders, c.Width, c.Layers, c.SetLayers, c.Neighbors, c.Hierarchy, c.Sets,
-			c.Aggregation, c.Pooling, c.Radial, c.Coordinates, c.NodeLabels, c.EdgeLabels,
+	shape := func(c Config) map[string]any {
+		return map[string]any{
+			"architecture": c.Architecture, "orders": c.Orders, "width": c.Width, "n_layers": c.Layers, "n_set_layers": c.SetLayers,
+			"neighbors": c.Neighbors, "hierarchy": c.Hierarchy, "sets": c.Sets, "aggregation": c.Aggregation, "pooling": c.Pooling,
+			"n_radial": c.Radial, "n_coordinates": c.Coordinates, "node_labels": c.NodeLabels, "edge_labels": c.EdgeLabels,
 		}
 	}
-	if !reflect.DeepEqual(shape(m.Config), shape(config)) {
-		return nil, errors.New("a warm start cannot change the network's layers or what it reads of the graphs; undo that, or fit anew")
+	before, now := shape(m.Config), shape(config)
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if !reflect.DeepEqual(before[name], now[name]) {
+			return nil, fmt.Errorf("a warm start cannot change %s from %v to %v; undo that, or fit anew", name, before[name], now[name])
+		}
 	}
 	next := *m
 	next.Config, next.Types = config, slices.Clone(m.Types)

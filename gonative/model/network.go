@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 
-	"gonum.org/v1/gonum/floats"
-
+	"lemango/gonative/calibrate"
 	"lemango/gonative/gnn"
 	"lemango/gonative/graph"
 )
 
 func init() {
-	kinds["KGNNClassifier"] = func() State { return &NetworkClassifier{} }
-	kinds["KGNNRegressor"] = func() State { return &NetworkRegressor{} }
+	for _, family := range []string{"KGNN", "GNN"} {
+		kinds[family+"Classifier"] = func() State { return &NetworkClassifier{} }
+		kinds[family+"Regressor"] = func() State { return &NetworkRegressor{} }
+	}
 }
 
 // Network is what a fitted classifier and regressor share.
@@ -34,31 +35,24 @@ func NetworkOf(m *gnn.Model) Network {
 	return Network{*m, history, m.BestEpoch}
 }
 
-func (n *Network) embeddingWidth() int { return len(n.Model.Orders) * n.Model.Width }
-
-// apply fills the embeddings if they are wanted, and returns the head's outputs if any of these are.
-func (n *Network) apply(ctx context.Context, graphs *graph.Collection, results Results, fromHead ...Output) (graph.Attributes, error) {
-	if results.wants(Embeddings) {
-		embeddings, err := n.Model.Embed(ctx, graphs)
-		if err != nil {
-			return graph.Attributes{}, err
-		}
-		copy(results[Embeddings].Data, embeddings.Data)
+// embed fills the embeddings, if they are wanted.
+func (n *Network) embed(ctx context.Context, graphs *graph.Collection, results Results) error {
+	if !results.wants(Embeddings) {
+		return nil
 	}
-	if !results.wants(fromHead...) {
-		return graph.Attributes{}, nil
-	}
-	return n.Model.Predict(ctx, graphs)
+	embeddings, err := n.Model.Embed(ctx, graphs)
+	copy(results[Embeddings].Data, embeddings.Data)
+	return err
 }
 
-// NetworkClassifier is a fitted KGNNClassifier.
+// NetworkClassifier is a fitted KGNNClassifier or GNNClassifier. Several tasks share their two classes.
 type NetworkClassifier struct {
 	Network
 	Classes Classes `json:"classes"`
 }
 
 func (c *NetworkClassifier) check() error {
-	if c.Model.Targets.Dim() > 0 || c.Model.Outputs != len(c.Classes.Names) {
+	if _, classes := c.Model.Questions(); c.Model.Targets.Dim() > 0 || classes != len(c.Classes.Names) {
 		return errors.New("the network must have an output for each class")
 	}
 	return errors.Join(c.Model.Check(), c.Classes.check())
@@ -67,22 +61,30 @@ func (c *NetworkClassifier) check() error {
 func (c *NetworkClassifier) classes(int) *Classes { return &c.Classes }
 
 func (c *NetworkClassifier) widths() map[Output]int {
-	return map[Output]int{ClassNumbers: 1, Probabilities: c.Model.Outputs, Embeddings: c.embeddingWidth()}
+	tasks, classes := c.Model.Questions()
+	return map[Output]int{
+		ClassNumbers: tasks, Decisions: tasks * calibrate.Scores(classes), Probabilities: c.Model.Outputs,
+		Embeddings: c.Model.EmbeddingWidth(),
+	}
 }
 
 func (c *NetworkClassifier) predict(ctx context.Context, graphs *graph.Collection, results Results) error {
-	probabilities, err := c.apply(ctx, graphs, results, ClassNumbers, Probabilities)
-	if err != nil || probabilities.Dim == 0 {
+	if err := c.embed(ctx, graphs, results); err != nil || !results.wants(ClassNumbers, Decisions, Probabilities) {
 		return err
 	}
-	for i := range graphs.Len() {
-		results.set(ClassNumbers, i, float64(floats.MaxIdx(probabilities.Row(i))))
-		results.set(Probabilities, i, probabilities.Row(i)...)
+	answers, err := c.Model.Classify(ctx, graphs)
+	if err != nil {
+		return err
+	}
+	copy(results[Decisions].Data, answers.Decisions)
+	copy(results[Probabilities].Data, answers.Probabilities)
+	for i := range results[ClassNumbers].Data {
+		results[ClassNumbers].Data[i] = float64(answers.Classes[i])
 	}
 	return nil
 }
 
-// NetworkRegressor is a fitted KGNNRegressor.
+// NetworkRegressor is a fitted KGNNRegressor or GNNRegressor.
 type NetworkRegressor struct {
 	Network
 	TargetShape TargetShape `json:"target_shape"`
@@ -95,11 +97,14 @@ func (r *NetworkRegressor) check() error {
 func (r *NetworkRegressor) targetShape() TargetShape { return r.TargetShape }
 
 func (r *NetworkRegressor) widths() map[Output]int {
-	return map[Output]int{Values: r.Model.Outputs, Embeddings: r.embeddingWidth()}
+	return map[Output]int{Values: r.Model.Outputs, Embeddings: r.Model.EmbeddingWidth()}
 }
 
 func (r *NetworkRegressor) predict(ctx context.Context, graphs *graph.Collection, results Results) error {
-	values, err := r.apply(ctx, graphs, results, Values)
+	if err := r.embed(ctx, graphs, results); err != nil || !results.wants(Values) {
+		return err
+	}
+	values, err := r.Model.Predict(ctx, graphs)
 	copy(results[Values].Data, values.Data)
 	return err
 }

@@ -11,39 +11,31 @@ import (
 
 func init() {
 	register("gnn_train", gnnTrain)
+	register("gnn_vertices", func(ctx context.Context, r *networkRequest) (any, error) {
+		return r.Network.EmbedVertices(ctx, &r.Graphs)
+	})
+	register("gnn_shares", func(ctx context.Context, r *networkRequest) (any, error) { return r.Network.Explain(ctx, &r.Graphs) })
+	register("gnn_base", func(ctx context.Context, r *struct{ Network gnn.Model }) (any, error) { return r.Network.Base(ctx) })
 	register("gnn_gradient", gnnGradient)
 	register("gnn_sets", gnnSets)
 }
 
-type networkConfig struct{ Config document.Part }
-
-func (r *networkConfig) config() (gnn.Config, error) {
-	config := gnn.Defaults()
-	err := r.Config.Into(&config)
-	return config, err
-}
-
-type networkTargets struct {
-	Classes      []int32
-	ClassWeights []float64 `json:"class_weights"`
-	Values       graph.Attributes
-}
-
-func (r *networkTargets) targets() gnn.Targets {
-	return gnn.Targets{Classes: r.Classes, ClassWeights: r.ClassWeights, Values: r.Values}
+type networkRequest struct {
+	Graphs  graph.Collection
+	Network gnn.Model
 }
 
 func gnnTrain(ctx context.Context, r *struct {
-	networkConfig
-	networkTargets
-	Graphs graph.Collection
+	Training     gnn.Training
+	Architecture string
+	Config       document.Part // what differs from the architecture's defaults
 },
 ) (any, error) {
-	config, err := r.config()
-	if err != nil {
+	config := gnn.DefaultsOf(r.Architecture, len(r.Training.Targets.Classes) == 0)
+	if err := r.Config.Into(&config); err != nil {
 		return nil, err
 	}
-	m, err := gnn.Train(ctx, &r.Graphs, r.targets(), config)
+	m, err := r.Training.Run(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -51,27 +43,25 @@ func gnnTrain(ctx context.Context, r *struct {
 }
 
 func gnnGradient(ctx context.Context, r *struct {
-	Graphs  graph.Collection
-	Network gnn.Model
-	networkTargets
+	networkRequest
+	Targets gnn.Targets
 },
 ) (any, error) {
-	m := &r.Network
-	loss, slope, err := m.Gradient(ctx, &r.Graphs, r.targets())
+	loss, slope, err := r.Network.Gradient(ctx, &r.Graphs, r.Targets)
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{"loss": loss, "gradient": slope, "tensors": m.Tensors()}, nil
+	return map[string]any{"loss": loss, "gradient": slope, "tensors": r.Network.Tensors()}, nil
 }
 
 func gnnSets(ctx context.Context, r *struct {
-	networkConfig
 	Graphs graph.Collection
+	Config document.Part
 	Order  int
 },
 ) (any, error) {
-	config, err := r.config()
-	if err != nil {
+	config := gnn.Defaults()
+	if err := r.Config.Into(&config); err != nil {
 		return nil, err
 	}
 	sets, err := gnn.Sets(ctx, &r.Graphs, config, r.Order)

@@ -47,7 +47,7 @@ from lemango.kernels import (
 from lemango.models.explanation import explain
 from lemango.models.ridge import KernelRidge
 from lemango.models.svc import KernelSVC
-from lemango.networks.kgnn import KGNNClassifier, KGNNRegressor
+from lemango.networks import GNNClassifier, GNNRegressor, KGNNClassifier, KGNNRegressor
 from lemango.saving.persistence import load, save
 
 __version__ = importlib.metadata.version("lemango")
@@ -60,6 +60,8 @@ __all__ = [
     "Evaluation",
     "FeatureMap",
     "FiltrationKernel",
+    "GNNClassifier",
+    "GNNRegressor",
     "GraphHopper",
     "GraphInvariant",
     "Graphlet",
