@@ -57,9 +57,7 @@ func (b Bases) expand(p *pass, lengths []float32) *tape.Value {
 		}
 	}
 	simd.ELU(m.Data) // exp(·) − 1
-	for i := range m.Data {
-		m.Data[i]++
-	}
+	simd.AddConstant(m.Data, 1)
 	return p.Constant(m)
 }
 

@@ -155,26 +155,26 @@ var strips = [...][]struct {
 // b that fit in the first-level cache together.
 func mulAdd(c, a, b Matrix) (done int) {
 	const block = 64
+	if Level == Plain {
+		return 0
+	}
 	for top := 0; top < c.Rows; top += block {
 		rows := min(block, c.Rows-top)
 		for k := 0; k < a.Cols; k += block {
 			depth := min(block, a.Cols-k)
-			done = 0
+			byFours, byOnes := 0, 0 // the columns done
 			for _, s := range strips[Level] {
-				serves := s.four != nil || s.one != nil && rows < 4
-				for ; serves && done+s.cols <= c.Cols; done += s.cols {
-					run := func(kernel mulAddKernel, i, count int) {
-						if count > 0 {
-							kernel(&c.Data[i*c.Down+done], &a.Data[i*a.Down+k*a.Across], &b.Data[k*b.Down+done], 4*c.Down, 4*a.Down, 4*a.Across, depth, count)
-						}
+				run := func(kernel mulAddKernel, i, count int, j *int) {
+					for ; kernel != nil && count > 0 && *j+s.cols <= c.Cols; *j += s.cols {
+						kernel(&c.Data[i*c.Down+*j], &a.Data[i*a.Down+k*a.Across], &b.Data[k*b.Down+*j], 4*c.Down, 4*a.Down, 4*a.Across, depth, count)
 					}
-					run(s.four, top, rows/4)
-					run(s.one, top+rows&^3, rows%4)
 				}
+				run(s.four, top, rows/4, &byFours)
+				run(s.one, top+rows&^3, rows%4, &byOnes)
 			}
 		}
 	}
-	return done
+	return c.Cols &^ (Lanes - 1)
 }
 
 // move returns the number of columns it did.

@@ -56,15 +56,20 @@ func TanhBack(d, y []float32) {
 
 // Sigmoid replaces each x by 1 / (1 + exp(−x)), which is ½ + ½·tanh(x/2).
 func Sigmoid(x []float32) {
-	for part := range slices.Chunk(x, len(ones)) {
-		AddScaled(part, part, -0.5) // halves it
-		Tanh(part)
-		AddScaled(part, part, -0.5)
-		AddScaled(part, ones[:], 0.5)
-	}
+	AddScaled(x, x, -0.5) // halves it
+	Tanh(x)
+	AddScaled(x, x, -0.5)
+	AddConstant(x, 0.5)
 }
 
-var ones = [256]float32(slices.Repeat([]float32{1}, 256))
+var ones = slices.Repeat([]float32{1}, 256)
+
+// AddConstant adds c to each x.
+func AddConstant(x []float32, c float32) {
+	for part := range slices.Chunk(x, len(ones)) {
+		AddScaled(part, ones, c)
+	}
+}
 
 // SigmoidBack multiplies d by the slope of [Sigmoid] where it gave y.
 func SigmoidBack(d, y []float32) {

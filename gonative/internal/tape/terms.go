@@ -1,6 +1,10 @@
 package tape
 
-import "lemango/gonative/internal/simd"
+import (
+	"slices"
+
+	"lemango/gonative/internal/simd"
+)
 
 // Term is a summand. Its methods work on the rows lo to hi-1 of the sum, which
 // y or its gradient dy hold alone, and take no scratch memory, as two threads may run them.
@@ -227,7 +231,9 @@ func (t *Tape) Beside(parts ...*Value) *Value {
 		*placed = append(*placed, t.columns.put(columns{unary{part}, width}))
 		width += part.Cols
 	}
-	return t.Sum(parts[0].Rows, width, placed)
+	v := t.Sum(parts[0].Rows, width, placed)
+	v.constant = !slices.ContainsFunc(parts, func(part *Value) bool { return !part.constant })
+	return v
 }
 
 // columns is x in the columns from first on, and zeros elsewhere.
