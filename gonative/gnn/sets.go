@@ -267,7 +267,7 @@ func (c *Config) admit(ctx context.Context, graphs *graph.Collection, keep bool)
 	for _, bytes := range held {
 		total += bytes
 	}
-	if _, err := run.Admit(ctx, scratch, setsAdvice); err != nil || !keep {
+	if err := src.Admit(ctx, scratch, setsAdvice); err != nil || !keep {
 		return src, err
 	}
 	return src, run.Reserve(ctx, total, "holding the sets of all graphs", setsAdvice)

@@ -20,10 +20,11 @@ pytestmark = pytest.mark.torch
 
 @pytest.fixture(scope="module", autouse=True)
 def _import_torch():
-    global torch, Data, Batch, forward
+    global torch, Data, Batch, forward, by_name, batch_of, outputs, radial
     import torch
     from torch_geometric.data import Batch, Data
-    from torch_network import forward
+    from torch_architectures import batch_of, outputs, radial
+    from torch_network import by_name, forward
 
 
 def rows_of(known, colors):
@@ -64,6 +65,10 @@ def plain_levels(graphs, network):
         x = np.array(rows)
         return torch.tensor((x - x.mean(axis=0)) / x.std(axis=0))
 
+    def distances(pairs):
+        points = [[graphs[g].nodes[v]["attributes"][1:] for v in pair] for g, pair in pairs]
+        return torch.tensor(np.linalg.norm(np.diff(points, axis=1)[:, 0], axis=1))
+
     def pairs(condition, first, second):
         found = [
             (i, j)
@@ -96,13 +101,19 @@ def plain_levels(graphs, network):
             )
         if k == 1:
             level["attributes"] = standardized([graphs[g].nodes[min(s)]["attributes"] for g, s in sets])
+            level["attributes"] = level["attributes"][:, : 3 - config["n_coordinates"]]
         if k == 1 and network["description"]["messages"]:
             arcs = [
                 graphs[sets[i][0]].edges[min(sets[i][1]), min(sets[j][1])]
                 for i, j in level["local"].T.tolist()
             ]
             level["arc_types"] = rows_of(network["types"][-1], [label_color(arc["label"])[1] for arc in arcs])
-            level["arc_attributes"] = standardized([[arc["weight"]] for arc in arcs])
+            weights = standardized([[arc["weight"]] for arc in arcs])
+            lengths = distances((sets[i][0], sets[i][1] | sets[j][1]) for i, j in level["local"].T.tolist())
+            bases = radial(lengths if config["n_coordinates"] else weights[:, 0], network["arc_bases"])
+            level["arc_attributes"] = torch.cat([weights, bases], 1)
+        if k == 2 and config["n_coordinates"]:
+            level["bases"] = radial(distances(sets), network["pair_bases"])
     return levels
 
 
@@ -121,35 +132,61 @@ def plain_levels(graphs, network):
 def test_outputs_and_gradients_match(options, edge_data):
     rng = random.Random(0)
     graphs = [
-        random_graph(rng, n, edge_labels=2 * edge_data, attributes=2, weights=edge_data, p=0.5)
+        random_graph(rng, n, edge_labels=2 * edge_data, attributes=3, weights=edge_data, p=0.5)
         for n in (6, 0, 2, 7, 5)
     ]
-    X, y = Graphs.from_networkx(graphs), np.array([0, 1, 2, 1, 0], np.int32)
-    cls = lm.KGNNRegressor if edge_data else lm.KGNNClassifier
-    options = options | ({"loss": "squared"} if edge_data else {})
-    model = cls(epochs=3, validation_fraction=0, random_state=0, **options).fit(X, y)
-    targets = {"values": native.rows(y[:, None].astype(float))} if edge_data else {"classes": y}
-    ours = native.call("gnn_gradient", graphs=X._request(), network=model.network_, **targets)
+    X = Graphs.from_networkx(graphs)
+    if edge_data and "neighbors" in options:
+        X = Graphs(*X._packed._replace(n_coordinates=2))
+    model = (lm.KGNNRegressor(loss="squared") if edge_data else lm.KGNNClassifier()).set_params(**options)
 
-    flat = torch.tensor(model.network_["weights"], dtype=torch.double, requires_grad=True)
-    w = {
-        t["name"]: flat[t["offset"] :][: t["rows"] * t["cols"]].view(t["rows"], t["cols"])
-        for t in ours["tensors"]
-    }
-    description = model.network_
-    outputs = forward(
-        w, plain_levels(graphs, model.network_), description | description["config"], len(graphs)
-    )
-    if edge_data:
-        loss = ((outputs[:, 0] - torch.tensor((y - y.mean()) / y.std())) ** 2).mean()
-        assert_allclose(model.predict(X), outputs.detach().numpy()[:, 0] * y.std() + y.mean(), 1e-5, 1e-5)
+    def theirs(w, network):
+        return forward(w, plain_levels(graphs, network), network | network["config"], len(graphs))
+
+    compare(model, X, theirs)
+
+
+def compare(model, X, theirs):
+    """Fit on five graphs, and compare outputs and gradients with those of ``theirs(weights, network)``."""
+    y, regression = np.array([0, 1, 2, 1, 0], np.int32), hasattr(model, "loss")
+    network = model.set_params(epochs=3, validation_fraction=0, random_state=0).fit(X, y).network_
+    targets = {"values": native.rows(y[:, None].astype(float))} if regression else {"classes": y}
+    ours = native.call("gnn_gradient", graphs=X._request(), network=network, targets=targets)
+
+    flat = torch.tensor(network["weights"], dtype=torch.double, requires_grad=True)
+    result = theirs(by_name(flat, ours["tensors"]), network)
+    if regression:
+        loss = ((result[:, 0] - torch.tensor((y - y.mean()) / y.std())) ** 2).mean()
+        assert_allclose(model.predict(X), result.detach().numpy()[:, 0] * y.std() + y.mean(), 1e-5, 1e-5)
     else:
-        loss = torch.nn.functional.cross_entropy(outputs, torch.tensor(y).long())
-        assert_allclose(model.predict_proba(X), outputs.softmax(1).detach(), atol=1e-5)
+        loss = torch.nn.functional.cross_entropy(result, torch.tensor(y).long())
+        assert_allclose(model.predict_proba(X), result.softmax(1).detach(), atol=1e-5)
     loss.backward()
     assert ours["loss"] == pytest.approx(loss.item(), rel=1e-5)
     rounding = 1e-6 * flat.grad.abs().max().item()  # small entries are float32 sums of large terms
     assert_allclose(ours["gradient"], flat.grad, rtol=1e-4, atol=rounding)
+
+
+@pytest.mark.parametrize("edge_data", [False, True])
+@pytest.mark.parametrize("architecture", ["gin", "dgcnn", "dcnn", "patchy-san", "mpnn", "dtnn"])
+def test_the_published_architectures_match(architecture, edge_data):
+    rng = random.Random(1)
+    graphs = [
+        random_graph(rng, n, edge_labels=2 * edge_data, attributes=2, weights=edge_data, p=0.25)
+        for n in (16, 0, 2, 25, 13)
+    ]
+    X = Graphs.from_networkx(graphs)
+
+    def theirs(w, network):
+        for graph, colors in zip(graphs, lm.wl_colors(X, 3), strict=True):
+            for v, node in graph.nodes(data=True):
+                node["row"] = rows_of(network["types"][0], [label_color(node["label"])[0]]).item()
+                node["key"] = (-graph.degree(v), colors[:, v].tolist(), list(node["attributes"]))
+            for *_, edge in graph.edges(data=True) if edge_data else ():
+                edge["row"] = rows_of(network["types"][1], [label_color(edge["label"])[1]]).item()
+        return outputs(w, batch_of(graphs, network, torch.double), network)
+
+    compare(lm.GNNRegressor(architecture, loss="squared") if edge_data else lm.GNNClassifier(architecture), X, theirs)
 
 
 @given(graphs=collections(attributes=2, weights=True) | collections())

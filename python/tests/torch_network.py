@@ -25,12 +25,17 @@ class SparseProduct(torch.autograd.Function):
         return context.transposed @ slope, None, None
 
 
+def by_name(flat, tensors):
+    """Return views of a flat vector of weights, given its layout."""
+    return {t["name"]: flat[t["offset"] :][: t["rows"] * t["cols"]].view(t["rows"], t["cols"]) for t in tensors}
+
+
 def forward(w, levels, config, n_graphs, training=False):
     """Return the outputs for a batch.
 
     Each level has its ``types``, each set's ``graph``, ``local`` neighbours and optionally
     ``global`` ones, ``below`` (pairs of lower set and set), and for vertices ``attributes``,
-    ``arc_types`` and ``arc_attributes``.
+    ``arc_types`` and ``arc_attributes``. Pairs may have the radial ``bases`` of their distance.
     """
     features, pooled = {}, []
     for place, (k, level) in enumerate(levels.items()):
@@ -43,15 +48,13 @@ def forward(w, levels, config, n_graphs, training=False):
         for j in range(config["n_layers"] if k == 1 else config["n_set_layers"]):
             name = f"order{k}.layer{j}"
 
-            def times(matrix, x=x, name=name, j=j, types=level["types"]):
-                rows = w[f"{name}.{matrix}.table"].index_select(0, types) if j == 0 else None
-                return (
-                    rows
-                    if x is None
-                    else x @ w[f"{name}.{matrix}"]
-                    if rows is None
-                    else rows.addmm(x, w[f"{name}.{matrix}"])
-                )
+            def times(matrix, x=x, name=name, first=j == 0, level=level):
+                if not first:
+                    return x @ w[f"{name}.{matrix}"]
+                rows = w[f"{name}.{matrix}.table"].index_select(0, level["types"])
+                if "bases" in level:
+                    rows = rows.addmm(level["bases"], w[f"{name}.{matrix}.radial"])
+                return rows if x is None else rows.addmm(x, w[f"{name}.{matrix}"])
 
             total = times("self") + w[f"{name}.bias"]
             if f"{name}.message" in w:
