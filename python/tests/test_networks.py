@@ -173,7 +173,9 @@ def test_probabilities_of_noise_are_calibrated_and_agree(n_classes):
     y = rng.integers(n_classes, size=400)
     model.set_params(epochs=40).fit(graphs[:100], y[:100])
     assert model.predict_proba(graphs[300:]).max(axis=1).mean() > 0.8
-    model.set_params(epochs=1, warm_start=True).fit(graphs[:100], y[:100], X_val=graphs[100:300], y_val=y[100:300])
+    model.set_params(epochs=1, warm_start=True).fit(
+        graphs[:100], y[:100], X_val=graphs[100:300], y_val=y[100:300]
+    )
     probabilities, decisions = model.predict_proba(graphs[300:]), model.decision_function(graphs[300:])
     assert probabilities.max(axis=1).mean() < 1 / n_classes + 0.12
     assert_allclose(probabilities, softmax(np.c_[np.zeros(100), decisions][:, -n_classes:], axis=1))
@@ -195,7 +197,9 @@ def test_parts_of_a_label():
     smiles, model = ["CCO", "c1ccccc1N", "CC(C)[O-]"], lm.GNNRegressor(epochs=2, random_state=0)
     parsed = lm.Graphs.from_smiles(smiles, invariants=["element", "aromatic"])
     want = clone(model).fit(parsed, [1, 2, 3]).predict(parsed)
-    assert_array_equal(model.set_params(node_labels=["element", "aromatic"]).fit(smiles, [1, 2, 3]).predict(smiles), want)
+    assert_array_equal(
+        model.set_params(node_labels=["element", "aromatic"]).fit(smiles, [1, 2, 3]).predict(smiles), want
+    )
 
 
 def test_the_linear_start_is_taken_where_it_helps():
@@ -216,7 +220,10 @@ def test_a_warm_start_goes_on_and_learns_new_labels(architecture):
     before = model.fit(old, ["a", "b"] * 4).decision_function(old)
     model.set_params(learning_rate=1e-12, epochs=1).fit(new[:1], ["a"])
     assert_allclose(model.decision_function(old), before, rtol=1e-4)
-    assert model.set_params(learning_rate=0.01, epochs=60).fit(new, ["a", "b"] * 4).score(new, ["a", "b"] * 4) == 1
+    assert (
+        model.set_params(learning_rate=0.01, epochs=60).fit(new, ["a", "b"] * 4).score(new, ["a", "b"] * 4)
+        == 1
+    )
     assert len(model.history_["loss"]) == model.best_epoch_ + 1 == 101
     with pytest.raises(ValueError, match="cannot change width"):
         model.set_params(width=5).fit(old, ["a", "b"] * 4)

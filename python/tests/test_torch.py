@@ -22,8 +22,8 @@ pytestmark = pytest.mark.torch
 def _import_torch():
     global torch, Data, Batch, forward, by_name, batch_of, outputs, radial
     import torch
-    from torch_geometric.data import Batch, Data
     from torch_architectures import batch_of, outputs, radial
+    from torch_geometric.data import Batch, Data
     from torch_network import by_name, forward
 
 
@@ -59,7 +59,7 @@ def label_color(label):
 
 def plain_levels(graphs, network):
     """List the sets and their neighbours from the definitions."""
-    config, levels, lower = network["description"]["config"], {}, {}
+    config, levels, lower = network["config"], {}, {}
 
     def standardized(rows):
         x = np.array(rows)
@@ -102,7 +102,7 @@ def plain_levels(graphs, network):
         if k == 1:
             level["attributes"] = standardized([graphs[g].nodes[min(s)]["attributes"] for g, s in sets])
             level["attributes"] = level["attributes"][:, : 3 - config["n_coordinates"]]
-        if k == 1 and network["description"]["messages"]:
+        if k == 1 and network["messages"]:
             arcs = [
                 graphs[sets[i][0]].edges[min(sets[i][1]), min(sets[j][1])]
                 for i, j in level["local"].T.tolist()
@@ -186,7 +186,11 @@ def test_the_published_architectures_match(architecture, edge_data):
                 edge["row"] = rows_of(network["types"][1], [label_color(edge["label"])[1]]).item()
         return outputs(w, batch_of(graphs, network, torch.double), network)
 
-    compare(lm.GNNRegressor(architecture, loss="squared") if edge_data else lm.GNNClassifier(architecture), X, theirs)
+    compare(
+        lm.GNNRegressor(architecture, loss="squared") if edge_data else lm.GNNClassifier(architecture),
+        X,
+        theirs,
+    )
 
 
 @given(graphs=collections(attributes=2, weights=True) | collections())

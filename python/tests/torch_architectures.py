@@ -158,7 +158,9 @@ def mpnn(w, b, network):
     f = dense(w, "output", h) + vertex_input(w, "output.input", b)
     q = r = c = f.new_zeros(b.n_graphs, width)
     for _ in range(3):
-        write, forget, show = (gate(w, f"lstm.{name}", r, q).sigmoid() for name in ("input", "forget", "output"))
+        write, forget, show = (
+            gate(w, f"lstm.{name}", r, q).sigmoid() for name in ("input", "forget", "output")
+        )
         c = forget * c + write * gate(w, "lstm.cell", r, q).tanh()
         q = show * c.tanh()
         scores = (f * q.index_select(0, b.graph)).sum(1, keepdim=True).exp()

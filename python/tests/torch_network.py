@@ -27,7 +27,9 @@ class SparseProduct(torch.autograd.Function):
 
 def by_name(flat, tensors):
     """Return views of a flat vector of weights, given its layout."""
-    return {t["name"]: flat[t["offset"] :][: t["rows"] * t["cols"]].view(t["rows"], t["cols"]) for t in tensors}
+    return {
+        t["name"]: flat[t["offset"] :][: t["rows"] * t["cols"]].view(t["rows"], t["cols"]) for t in tensors
+    }
 
 
 def forward(w, levels, config, n_graphs, training=False):

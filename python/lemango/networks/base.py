@@ -117,6 +117,12 @@ class Network(TransformerMixin, GraphEstimator):
     def _parameters(self) -> dict[str, Any]:
         return self.get_params()
 
+    def _is_warm(self) -> bool:
+        """Return whether ``fit`` would go on from present weights."""
+        if not isinstance(self.warm_start, bool | np.bool_):
+            raise ValueError(f"warm_start must be True or False, not {self.warm_start!r}")
+        return bool(self.warm_start) and hasattr(self, "network_")
+
     def _config(self, graphs: Graphs, warm: bool) -> dict[str, Any]:
         config = {name: value for name, value in self._parameters().items() if name not in _NOT_FOR_GO}
         if warm and config["random_state"] is None:  # so that the same graphs are held out again
@@ -158,7 +164,7 @@ class Network(TransformerMixin, GraphEstimator):
         """
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
-        warm = bool(self.warm_start) and hasattr(self, "network_")
+        warm = self._is_warm()
         given = examples(self._new_graphs(X) if warm else X, y, sample_weight, groups, blanks=True)
         reading = self.reading_ if warm else given.reading
         targets, attributes = self._targets(given.y, warm)
@@ -195,7 +201,7 @@ class Network(TransformerMixin, GraphEstimator):
 
     def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> np.ndarray:
         """Fit, and return the embeddings of ``X``."""
-        graphs = self._new_graphs(X) if self.warm_start and hasattr(self, "network_") else as_graphs(X)
+        graphs = self._new_graphs(X) if self._is_warm() else as_graphs(X)
         return self.fit(graphs, y, **arguments).transform(graphs)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -216,7 +222,9 @@ class Network(TransformerMixin, GraphEstimator):
     def _score(self, metric: Callable[..., float], given: Examples, predicted: np.ndarray) -> float:
         """Return the mean of a metric over the tasks, each on the graphs that are measured there."""
         scores = []
-        for truth, ours in zip(given.y.reshape(len(given.y), -1).T, predicted.reshape(len(given.y), -1).T, strict=True):
+        for truth, ours in zip(
+            given.y.reshape(len(given.y), -1).T, predicted.reshape(len(given.y), -1).T, strict=True
+        ):
             known = ~missing(truth)
             weights = None if given.weights is None else given.weights[known]
             if known.any():
