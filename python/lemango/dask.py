@@ -170,8 +170,7 @@ def feature_matrix(feature_map: FeatureMap, partitions: Iterable[Any]) -> Any:
         found = [dask.delayed(_vocabulary)(_literal(fitted), part) for part in parts]
         while len(found) > 1:
             found = [dask.delayed(_union)(*found[i : i + 8]) for i in range(0, len(found), 8)]
-        features.vocabulary_ = found[0].compute()
-        features.n_features_out_ = len(features.vocabulary_)
+        features._colors = [found[0].compute()]
     frozen, meta = _literal(features), scipy.sparse.csr_matrix((0, 0))
     chunks = [
         da.from_delayed(frozen.transform(part), (survey.size, features.n_features_out_), meta=meta)

@@ -46,11 +46,6 @@ class FeatureMap(TransformerMixin, KernelHolder):
         If given, colours are hashed into so many columns, and no vocabulary is kept.
         Colours that share a column add up.
 
-    Attributes
-    ----------
-    vocabulary_ : ndarray of uint64 or None
-        The colour of each column, in increasing order.
-
     Examples
     --------
     >>> X = lm.Graphs.from_smiles(["CCO", "CCN"], invariants="element")
@@ -67,25 +62,31 @@ class FeatureMap(TransformerMixin, KernelHolder):
     def _fit_like(self, kernel: Kernel, graphs: Graphs) -> FeatureMap:
         """Take what a fitted kernel learnt, and the vocabulary of ``graphs``."""
         hashed = 0 if self.n_features is None else count("n_features", self.n_features)
-        none = graphs[:0]
-        kernel._call("features", none, hashed=hashed)  # refuses a kernel without any
-        vocabulary = None if hashed else kernel._call("vocabulary", graphs)
-        self.kernel_, self.vocabulary_, self.reading_ = (
-            kernel._over(Graphs.concatenate([])),
-            vocabulary,
-            kernel.reading_,
-        )
-        self.n_features_out_ = hashed if vocabulary is None else len(vocabulary)
+        kernel._call("features", graphs[:0], hashed=hashed)  # refuses a kernel without any
+        batches = [] if hashed else [kernel._call("vocabulary", graphs)]
+        self.kernel_, self.reading_ = kernel._over(Graphs.concatenate([])), kernel.reading_
+        self._colors, self._hashed = batches, hashed
         return self
 
+    @property
+    def vocabulary_(self) -> np.ndarray | None:
+        """The colour of each column, in increasing order, or ``None`` for hashed columns."""
+        if len(self._colors) > 1:  # partial_fit only lists its batches, and so stays linear
+            colors = np.sort(np.concatenate(self._colors))
+            self._colors = [np.delete(colors, np.flatnonzero(colors[1:] == colors[:-1]))]
+        return None if self._hashed else self._colors[0]
+
+    @property
+    def n_features_out_(self) -> int:
+        """The number of columns."""
+        return self._hashed if self.vocabulary_ is None else len(self.vocabulary_)
+
     def _state(self, write: Writer) -> State:
-        hashed = self.n_features_out_ if self.vocabulary_ is None else 0
-        return {"kernel": write.object(self.kernel_), "vocabulary": self.vocabulary_, "hashed": hashed}
+        return {"kernel": write.object(self.kernel_), "vocabulary": self.vocabulary_, "hashed": self._hashed}
 
     def _restore(self, state: State, read: Reader) -> None:
         self.kernel_ = read.object(state["kernel"])
-        self.vocabulary_ = None if state["hashed"] else state["vocabulary"]
-        self.n_features_out_ = state["hashed"] or len(state["vocabulary"])
+        self._colors, self._hashed = [state["vocabulary"]], state["hashed"]
 
     def _n_known_colors(self, graphs: Graphs) -> int:
         return 0 if self.vocabulary_ is None else len(np.unique(self._call("features", graphs)[1]))
@@ -108,9 +109,10 @@ class FeatureMap(TransformerMixin, KernelHolder):
         """
         if not hasattr(self, "kernel_"):
             return self.fit(X)
-        if self.vocabulary_ is not None:
-            vocabulary = np.union1d(self.vocabulary_, self._call("vocabulary", self._new_graphs(X)))
-            self.vocabulary_, self.n_features_out_ = vocabulary, len(vocabulary)
+        if not self._hashed:
+            fresh = self.kernel_._call("vocabulary", self._new_graphs(X))
+            crowded = sum(map(len, self._colors)) > 2 * len(self._colors[0])
+            self._colors = [self.vocabulary_, fresh] if crowded else [*self._colors, fresh]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_matrix:
