@@ -36,7 +36,7 @@ test-notebooks: $(VENV)/.extra-test $(VENV)/.gonb
 
 FUZZTIME ?= 5m
 fuzz:
-	for target in dataset:ReadTU dataset:PlainLines dataset:ReadGraph6 graph:Label kernel:Description gnn:Model; do \
+	for target in dataset:ReadTU dataset:PlainLines dataset:ReadGraph6 graph:Label kernel:Description gnn:Model model:Read; do \
 		go test ./gonative/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(FUZZTIME) || exit; done
 
 lint: $(VENV)/.extra-test $(VENV)/.extra-lint

@@ -11,6 +11,7 @@ import (
 
 	"lemango/gonative/dataset"
 	"lemango/gonative/graph"
+	"lemango/gonative/model"
 	"lemango/gonative/run"
 )
 
@@ -75,4 +76,35 @@ func lemango_read_graph6(path *C.const_char, out **C.lemango_graphs, message *C.
 		}
 		return err
 	}, path != nil, out != nil)
+}
+
+//export lemango_graphs_load
+func lemango_graphs_load(path *C.const_char, out **C.lemango_graphs, message *C.lemango_error) C.lemango_status {
+	return guard(message, func(ctx context.Context) error {
+		c, err := model.LoadGraphs(ctx, C.GoString(path))
+		if err == nil {
+			give(out, c)
+		}
+		return err
+	}, path != nil, out != nil)
+}
+
+//export lemango_graphs_save
+func lemango_graphs_save(graphs *C.const_graphs, path *C.const_char, message *C.lemango_error) C.lemango_status {
+	return guard(message, func(ctx context.Context) error {
+		c, err := takeGraphs(graphs)
+		if err != nil {
+			return err
+		}
+		return model.SaveGraphs(ctx, C.GoString(path), c)
+	}, path != nil)
+}
+
+//export lemango_graphs_count
+func lemango_graphs_count(graphs *C.const_graphs) C.int64_t {
+	c, err := takeGraphs(graphs)
+	if err != nil {
+		return -1
+	}
+	return C.int64_t(c.Len())
 }

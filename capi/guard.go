@@ -3,6 +3,7 @@
 package main
 
 // #include "types.h"
+// static char *temporary_folder(void) { return getenv("TMPDIR"); }
 import "C"
 
 import (
@@ -25,7 +26,24 @@ var (
 	// handles maps the address of a byte of C memory to the Go value it stands
 	// for, so that a wrong or freed handle is an error and not a crash.
 	handles sync.Map
+	// running maps each call in progress, by its function to cancel it, to the address of its lemango_error.
+	running sync.Map
+	version = C.CString(C.LEMANGO_VERSION)
 )
+
+//export lemango_version
+func lemango_version() *C.const_char { return version }
+
+//export lemango_cancel
+func lemango_cancel(message *C.const_error) (cancelled C.int) {
+	for cancel, address := range running.Range {
+		if message == nil || address == uintptr(unsafe.Pointer(message)) {
+			(*cancel.(*context.CancelFunc))()
+			cancelled++
+		}
+	}
+	return cancelled
+}
 
 //export lemango_set_threads
 func lemango_set_threads(n C.int) { threads.Store(int64(n)) }
@@ -45,7 +63,11 @@ func lemango_free(pointer unsafe.Pointer) {
 func guard(message *C.lemango_error, do func(ctx context.Context) error, required ...bool) C.lemango_status {
 	err := errors.New("an argument that is required is NULL")
 	if !slices.Contains(required, false) {
-		err = run.Guard(func() error { return do(run.WithWorkers(context.Background(), int(threads.Load()))) })
+		ctx, cancel := context.WithCancel(run.WithWorkers(context.Background(), int(threads.Load())))
+		defer cancel()
+		running.Store(&cancel, uintptr(unsafe.Pointer(message)))
+		defer running.Delete(&cancel)
+		err = run.Guard(func() error { return do(run.WithTempDir(ctx, C.GoString(C.temporary_folder()))) })
 	}
 	if message != nil {
 		text, n := view[byte](&message.message[0], len(message.message)), 0

@@ -10,6 +10,8 @@
 
 #include <stdint.h>
 
+#define LEMANGO_VERSION "0.2.0"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,6 +21,7 @@ typedef enum {
   LEMANGO_BAD_INPUT = 1,
   LEMANGO_TOO_LARGE = 2, /* refused, as it cannot fit in memory */
   LEMANGO_FILE_ERROR = 3,
+  LEMANGO_CANCELLED = 4,
   LEMANGO_INTERNAL = 5 /* a bug in lemango */
 } lemango_status;
 
@@ -28,6 +31,7 @@ typedef struct {
 
 typedef struct lemango_graphs lemango_graphs;
 typedef struct lemango_kernel lemango_kernel;
+typedef struct lemango_model lemango_model;
 typedef struct lemango_svm lemango_svm;
 typedef struct lemango_gnn lemango_gnn;
 
@@ -36,6 +40,16 @@ typedef struct {
   int64_t rows, columns;
   double *data;
 } lemango_matrix;
+
+/* Strings in UTF-8. Free `items` alone; the text goes with it. */
+typedef struct {
+  int64_t count;
+  char **items;
+} lemango_strings;
+
+/* How a label is written: as a string, or as JSON, which is an integer, a string
+ * in quotes, or a list of these for a tuple. The string "6" is not the integer 6. */
+typedef enum { LEMANGO_STRINGS = 0, LEMANGO_JSON = 1 } lemango_syntax;
 
 /* Compressed sparse rows: row i has values[p] in column index[p] for
  * start[i] <= p < start[i + 1]. Free all three arrays. */
@@ -59,6 +73,14 @@ typedef struct {
   const double *weights;
 } lemango_arrays;
 
+/* Returns the LEMANGO_VERSION of the library that is loaded. Do not free it. */
+const char *lemango_version(void);
+
+/* Asks the call in progress that was given this `error` to stop soon, with
+ * LEMANGO_CANCELLED; with NULL, every call in progress. Returns how many it found.
+ * Call it from another thread, not from a signal handler. */
+int lemango_cancel(const lemango_error *error);
+
 /* Releases a handle, an array or a string of this library. NULL is ignored. */
 void lemango_free(void *pointer);
 
@@ -73,6 +95,77 @@ lemango_status lemango_read_tu(const char *path, int directed, lemango_graphs **
                                lemango_error *error);
 
 lemango_status lemango_read_graph6(const char *path, lemango_graphs **graphs, lemango_error *error);
+
+/* Reads and writes Graphs in the file of Python's lemango.save and lemango.load. */
+lemango_status lemango_graphs_load(const char *path, lemango_graphs **graphs, lemango_error *error);
+lemango_status lemango_graphs_save(const lemango_graphs *graphs, const char *path, lemango_error *error);
+
+/* Returns the number of graphs, or -1 if the handle is not that of a collection. */
+int64_t lemango_graphs_count(const lemango_graphs *graphs);
+
+/* Makes a collection with other labels: one for each vertex, and for each edge, of
+ * all graphs in turn. NULL keeps those that there are. */
+lemango_status lemango_graphs_with_labels(const lemango_graphs *graphs, const char *const *node_labels,
+                                          const char *const *edge_labels, lemango_syntax syntax,
+                                          lemango_graphs **result, lemango_error *error);
+
+/* Makes a collection whose labelled vertices each have one more named fact, such as an
+ * atom's "charge", for kernels whose `node_labels` name it. */
+lemango_status lemango_graphs_with_part(const lemango_graphs *graphs, const char *name, const char *const *values,
+                                        lemango_syntax syntax, lemango_graphs **result, lemango_error *error);
+
+/* Makes a collection with a row of numbers per graph, for Descriptors and networks. */
+lemango_status lemango_graphs_with_descriptors(const lemango_graphs *graphs, const lemango_matrix *descriptors,
+                                               lemango_graphs **result, lemango_error *error);
+
+/* Models. They give what they give in Python and Go, whichever of the three trained them. */
+
+/* Trains a KernelSVC, KernelRidge, KGNNClassifier, KGNNRegressor, GNNClassifier or GNNRegressor
+ * with Python's defaults. The description is that name, or JSON with parameters:
+ * {"name": "KernelSVC", "kernel": {"name": "ShortestPath"}, "Cs": [1, 10]}.
+ * Give a class name per graph, or else a row of `targets`, and NULL for the other.
+ * A classifier's `targets` are one column of any whole numbers. */
+lemango_status lemango_model_fit(const char *description, const lemango_graphs *graphs, const char *const *class_names,
+                                 const lemango_matrix *targets, lemango_model **model, lemango_error *error);
+
+/* Writes to the caller's array the accuracy of a KernelSVC on each of so many stratified folds,
+ * when it is trained on the others. The kernel is described as for lemango_kernel_fit.
+ * The classes, one per graph, are any whole numbers. */
+lemango_status lemango_cross_validate(const char *kernel, const lemango_graphs *graphs, const double *classes,
+                                      int folds, uint64_t seed, double *accuracies, lemango_error *error);
+
+/* Reads and writes the file of Python's lemango.save and lemango.load. */
+lemango_status lemango_model_load(const char *path, lemango_model **model, lemango_error *error);
+lemango_status lemango_model_save(const lemango_model *model, const char *path, lemango_error *error);
+
+/* Lists a classifier's classes in the order of its columns, as Python's str writes
+ * them. A regressor has none. */
+lemango_status lemango_model_classes(const lemango_model *model, lemango_strings *classes, lemango_error *error);
+
+/* Computes Python's predict: a row per graph, with a column per target or task.
+ * Classes that are strings need lemango_model_classify. */
+lemango_status lemango_model_predict(const lemango_model *model, const lemango_graphs *graphs,
+                                     lemango_matrix *predictions, lemango_error *error);
+
+/* Names the class of each graph; with several tasks, all of one graph's and then the next's. */
+lemango_status lemango_model_classify(const lemango_model *model, const lemango_graphs *graphs,
+                                      lemango_strings *classes, lemango_error *error);
+
+/* Computes Python's decision_function: a column per class or, with two classes, one
+ * that is positive for the second. */
+lemango_status lemango_model_decisions(const lemango_model *model, const lemango_graphs *graphs,
+                                       lemango_matrix *decisions, lemango_error *error);
+
+/* Computes Python's predict_proba: a column per class, or per yes-or-no task. */
+lemango_status lemango_model_probabilities(const lemango_model *model, const lemango_graphs *graphs,
+                                           lemango_matrix *probabilities, lemango_error *error);
+
+/* Computes any output by its name, such as a network's "embeddings". The error for
+ * an unknown one lists those that the model has. */
+lemango_status lemango_model_compute(const lemango_model *model, const lemango_graphs *graphs, const char *output,
+                                     lemango_matrix *result, lemango_error *error);
+
+/* Kernels and solvers by themselves. */
 
 /* Fits a kernel to graphs. The description is the name of a Python class, or JSON
  * with its parameters: {"name": "HigherOrderWL", "k": 3, "normalize": false}. */

@@ -8,15 +8,17 @@ import (
 
 // Input describes one graph for [Pack]. Only Nodes is required.
 type Input struct {
-	Nodes    int
-	Edges    [][2]int // pairs of vertices, counted from 0
-	Directed bool
+	Nodes    int      `json:"nodes"`
+	Edges    [][2]int `json:"edges"` // pairs of vertices, counted from 0
+	Directed bool     `json:"directed"`
 
-	NodeLabels, EdgeLabels         []Label
-	NodeAttributes, EdgeAttributes [][]float64
-	Weights                        []float64
+	NodeLabels     []Label     `json:"node_labels"`
+	EdgeLabels     []Label     `json:"edge_labels"`
+	NodeAttributes [][]float64 `json:"node_attributes"`
+	EdgeAttributes [][]float64 `json:"edge_attributes"`
+	Weights        []float64   `json:"weights"`
 
-	Descriptors []float64 // numbers about the whole graph, such as a temperature
+	Descriptors []float64 `json:"descriptors"` // numbers about the whole graph, such as a temperature
 }
 
 // Pack copies graphs into a collection.

@@ -2,9 +2,11 @@ package model
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -124,6 +126,9 @@ func (o *Object) Save(ctx context.Context, path string) error {
 	text, arrays, err := document.Marshal(o)
 	if err != nil {
 		return err
+	}
+	if bytes.Contains(text, []byte(`"name":"CustomKernel"`)) {
+		return errors.New("a custom kernel cannot be saved, as a file holds no code")
 	}
 	if err := document.Unmarshal(text, arrays, &Object{}); err != nil {
 		return fmt.Errorf("the file would not load again: %w", err)

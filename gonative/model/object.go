@@ -10,8 +10,6 @@
 package model
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -24,24 +22,10 @@ type Header struct {
 	Kind string `json:"kind"`
 	// Parameters are those of the Python class, for fitting again. Predictions do not depend on them.
 	Parameters Parameters `json:"parameters"`
-	// Reading records how Python turned its input into graphs. It is kept as it is.
-	Reading Reading `json:"reading"`
+	Reading    Reading    `json:"reading"`
 	// Notes holds attributes that a user added to an estimator that was saved in format 1.
 	Notes Parameters `json:"notes,omitempty"`
 }
-
-// Reading is a JSON object, whose numbers are of the type [json.Number].
-type Reading map[string]any
-
-// UnmarshalDocument implements [document.Unmarshaler].
-func (r *Reading) UnmarshalDocument(from document.Part) error {
-	decoder := json.NewDecoder(bytes.NewReader(from.Text()))
-	decoder.UseNumber()
-	return decoder.Decode((*map[string]any)(r))
-}
-
-// MarshalDocument implements [document.Marshaler].
-func (r Reading) MarshalDocument() (any, error) { return map[string]any(r), nil }
 
 // State is what fitting gave: a [*SVC], a [*Kernel], [*Graphs] and so on.
 type State interface {

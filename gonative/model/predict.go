@@ -79,6 +79,9 @@ func (o *Object) Compute(ctx context.Context, graphs *graph.Collection, outputs 
 	if !ok {
 		return nil, fmt.Errorf("a saved %s is no model, and does not predict", o.Kind)
 	}
+	if err := o.Reading.admit(graphs); err != nil {
+		return nil, err
+	}
 	widths, results := p.widths(), Results{}
 	for _, output := range outputs {
 		width, ok := widths[output]

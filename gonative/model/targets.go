@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,19 @@ func parseClass(kind, text string) (any, error) {
 		return number, err
 	}
 	return nil, errors.New("unknown type")
+}
+
+// ClassName returns a class as text, as Python's str does: "toxic", "-1", "2.0" or "True".
+func ClassName(class any) string {
+	switch class := class.(type) {
+	case bool:
+		return map[bool]string{true: "True", false: "False"}[class]
+	case float64:
+		if class == math.Trunc(class) && math.Abs(class) < 1e16 {
+			return strconv.FormatFloat(class, 'f', 1, 64)
+		}
+	}
+	return fmt.Sprint(class)
 }
 
 func (c *Classes) check() error {

@@ -9,5 +9,5 @@ import (
 	_ "gonum.org/v1/plot/vg/vgimg"
 
 	_ "lemango/gonative/dataset"
-	_ "lemango/gonative/kernel"
+	_ "lemango/gonative/train"
 )

@@ -58,7 +58,8 @@ def run_shell(line):
 def run_go(code, folder):
     (folder / "main.go").write_text(code, "utf-8")
     subprocess.run(["go", "build", "-o", folder / "program", folder / "main.go"], cwd=ROOT, check=True)
-    subprocess.run([folder / "program"], check=True)
+    if "ListenAndServe" not in code:  # test_languages.py talks to the server
+        subprocess.run([folder / "program"], check=True)
 
 
 def run_c(code, folder):

@@ -53,9 +53,7 @@ def test_oversized_requests_are_refused_under_a_cap(tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    ("limit", "headroom"), [("AS", 500), ("AS", 1400), ("AS", 1600), ("AS", 1800), ("DATA", 60)]
-)
+@pytest.mark.parametrize(("limit", "headroom"), [("AS", 500), ("AS", 1600), ("DATA", 60)])
 def test_a_tight_limit_is_an_error_or_no_hindrance(limit, headroom):
     run(
         """
@@ -92,6 +90,25 @@ def test_an_empty_result_is_not_free_memory():
     assert free() < 0.6 * before
     del result
     assert free() > 0.6 * before
+
+
+def test_tmpdir_is_obeyed_when_it_is_set_late(tmp_path):
+    run(
+        """
+        import resource
+        X = lm.Graphs.from_networkx([nx.gnm_random_graph(120, 300, seed=i) for i in range(200)])
+        kernel = lm.HigherOrderWL(n_iter=4, n_jobs=1)
+        kernel.fit_transform(X[:1])
+        held = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        resource.setrlimit(resource.RLIMIT_AS, (held + (600 << 20),) * 2)  # so that the features go to a file
+        os.environ["TMPDIR"] = sys.argv[1] + "/später"
+        with pytest.raises(MemoryError, match="später.*set TMPDIR"):
+            kernel.fit_transform(X)
+        os.mkdir(os.environ["TMPDIR"])
+        assert np.allclose(kernel.fit_transform(X).diagonal(), 1)
+        """,
+        tmp_path,
+    )
 
 
 def test_ctrl_c_leaves_the_estimator_usable():

@@ -22,7 +22,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"unsafe"
@@ -67,21 +66,23 @@ type Store struct {
 	// Self is each row's sum with itself.
 	Self []float64
 
-	join   Join
-	budget *Budget
+	join       Join
+	budget     *Budget
+	createFile func() (*run.TempFile, error)
 
 	mu      sync.Mutex
 	writers []*Writer
 	blocks  []*block
 	wide    run.Ledger // these values are never spilled
-	file    *os.File
+	file    *run.TempFile
 	spilled int64
 }
 
 // NewStore returns an empty store.
 func NewStore(ctx context.Context, budget *Budget, rows int, join Join) *Store {
 	wide := run.NewLedger(ctx, 1, "holding the features", "take fewer graphs at a time, or fewer steps")
-	return &Store{Self: make([]float64, rows), join: join, budget: budget, wide: wide}
+	createFile := func() (*run.TempFile, error) { return run.CreateTemp(ctx) }
+	return &Store{Self: make([]float64, rows), join: join, budget: budget, createFile: createFile, wide: wide}
 }
 
 // Rows returns the number of rows.
@@ -92,7 +93,6 @@ func (s *Store) Close() {
 	s.blocks = nil
 	if s.file != nil {
 		_ = s.file.Close() // nothing will read it again
-		_ = os.Remove(s.file.Name())
 		s.file = nil
 	}
 }
@@ -209,10 +209,9 @@ func (s *Store) admit(b *block, n int) (spill bool, err error) {
 		return false, nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "lemango-"); err != nil {
+		if s.file, err = s.createFile(); err != nil {
 			return false, spillError(err)
 		}
-		_ = os.Remove(s.file.Name()) // where open files can be removed, a crash then leaves nothing
 	}
 	b.offset, s.spilled = s.spilled, s.spilled+int64(n*recordBytes)
 	return true, nil

@@ -83,10 +83,8 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelHolder):
     def transform(self, X: Any) -> np.ndarray:
         """Return a row of features per graph."""
         graphs = self._new_graphs(X)
-        native.reserve(
-            8 * len(graphs) * self._n_features_out, "the features", "transform fewer graphs at a time"
-        )
-        features = np.empty((len(graphs), self._n_features_out))
+        shape = len(graphs), self._n_features_out
+        features = native.empty(shape, "the features", "transform fewer graphs at a time")
         for rows, block in self.kernel_._blocks(graphs):
             features[rows] = block @ self.normalization_
         return features
