@@ -113,12 +113,23 @@ func (e *entropy) minimize(ctx context.Context, offsets int) Question {
 	if e.size < 1e-100 {
 		e.size = 1
 	}
+	x := make([]float64, 1+offsets)
+	var lastX []float64 // the optimiser asks for the loss, and then for the gradient at the same point
+	lastGradient := make([]float64, len(x))
+	loss := func(x []float64) float64 {
+		lastX = slices.Clone(x)
+		return e.at(lastGradient, x)
+	}
 	problem := optimize.Problem{
-		Func:   func(x []float64) float64 { return e.at(make([]float64, len(x)), x) },
-		Grad:   func(gradient, x []float64) { e.at(gradient, x) },
+		Func: loss,
+		Grad: func(gradient, x []float64) {
+			if !slices.Equal(x, lastX) {
+				loss(x)
+			}
+			copy(gradient, lastGradient)
+		},
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
 	}
-	x := make([]float64, 1+offsets)
 	// An error is a cancellation, which the caller sees, or a line search that rounding
 	// has stopped. The best point so far is the answer to that.
 	result, _ := optimize.Minimize(problem, x, &optimize.Settings{GradientThreshold: 1e-6, MajorIterations: 200}, &optimize.LBFGS{})

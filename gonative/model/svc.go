@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"lemango/gonative/calibrate"
 	"lemango/gonative/graph"
@@ -22,6 +23,9 @@ type SVC struct {
 	// Calibration has a question for each task. Without it there is one task, and no probabilities.
 	Calibration calibrate.Calibration `json:"calibration"`
 	Search
+
+	unpack   sync.Once
+	unpacked *svm.Model // Machines, from first use
 }
 
 // Machines holds the machines of an [svm.Model], or of one for each task, as the rows of a sparse matrix.
@@ -34,7 +38,11 @@ type Machines struct {
 
 // MachinesOf packs the machines of m.
 func MachinesOf(m *svm.Model) Machines {
-	packed := Machines{Start: []int64{0}}
+	entries := 0
+	for _, machine := range m.Machines {
+		entries += len(machine.Support)
+	}
+	packed := Machines{Start: []int64{0}, Support: make([]int32, 0, entries), Coefficients: make([]float64, 0, entries)}
 	for _, machine := range m.Machines {
 		packed.Support = append(packed.Support, machine.Support...)
 		packed.Coefficients = append(packed.Coefficients, machine.Coefficients...)
@@ -59,8 +67,11 @@ func (m *Machines) check(tasks, classes, supportGraphs int) error {
 	return nil
 }
 
-func (m *Machines) unpack(supportGraphs int) *svm.Model {
-	unpacked := &svm.Model{Rows: supportGraphs}
+func (m *Machines) unpack(classes, supportGraphs int) *svm.Model {
+	unpacked := &svm.Model{Rows: supportGraphs, Machines: make([]svm.Machine, 0, len(m.Intercepts))}
+	for class := range int32(classes) {
+		unpacked.Classes = append(unpacked.Classes, class)
+	}
 	for i, intercept := range m.Intercepts {
 		lo, hi := m.Start[i], m.Start[i+1]
 		unpacked.Machines = append(unpacked.Machines, svm.Machine{Support: m.Support[lo:hi], Coefficients: m.Coefficients[lo:hi], Intercept: intercept})
@@ -103,7 +114,9 @@ func (s *SVC) widths() map[Output]int {
 }
 
 func (s *SVC) predict(ctx context.Context, graphs *graph.Collection, results Results) error {
-	machines, classes := s.Machines.unpack(s.size()), len(s.Classes.Names)
+	classes := len(s.Classes.Names)
+	s.unpack.Do(func() { s.unpacked = s.Machines.unpack(classes, s.size()) })
+	machines := s.unpacked
 	width, pairsPerTask := calibrate.Scores(classes), len(machines.Machines)/s.tasks()
 	return s.Kernel.Fitted.Rows(ctx, graphs, func(i int, row []float64) error {
 		pairs := make([]float64, len(machines.Machines))

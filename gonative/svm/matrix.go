@@ -114,3 +114,18 @@ func (s *submatrix) row(i int) []float32 {
 	s.slots[i] = int32(s.cached)
 	return row
 }
+
+// fill copies all rows at once, whose scattered entries the processor can then wait for side by side.
+// By symmetry it reads only half of them.
+func (s *submatrix) fill() {
+	stride := padded(len(s.members))
+	clear(s.cache)
+	for i, m := range s.members {
+		row, whole := s.cache[i*stride:][:i+1], s.whole.row(int(m))
+		for j := range row {
+			row[j] = whole[s.members[j]]
+			s.cache[j*stride+i] = row[j]
+		}
+		s.slots[i] = int32(i + 1)
+	}
+}

@@ -3,6 +3,7 @@ package svm
 import (
 	"fmt"
 	"math"
+	"sync"
 
 	"lemango/gonative/calibrate"
 )
@@ -14,7 +15,7 @@ type Machine struct {
 	Intercept    float64
 }
 
-// Model is a trained classifier.
+// Model is a trained classifier. It must not change once it has predicted.
 type Model struct {
 	Classes []int32 // in increasing order
 	Rows    int     // of the training matrix
@@ -29,6 +30,9 @@ type Model struct {
 	// Cs holds the values that were tried, and Scores how each did. One that fell hopelessly
 	// behind has its score on the folds until then, and one that did not converge has NaN.
 	Cs, Scores []float64
+
+	tabulate sync.Once
+	table    *table // of Machines, from the first prediction on
 }
 
 // Predict returns the class with the most votes, the lowest of those that tie,
@@ -56,6 +60,11 @@ func (m *Model) Decide(kernel, decisions []float64) error {
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			return fmt.Errorf("entry %d of the kernel row is %v", i, x)
 		}
+	}
+	m.tabulate.Do(func() { m.table = newTable(m.Machines, len(m.Classes)) })
+	if m.table != nil {
+		m.table.decide(kernel, decisions)
+		return nil
 	}
 	for number, machine := range m.Machines {
 		value := machine.Intercept

@@ -29,6 +29,9 @@ func (p *pair) release() {
 	spare.Put(p)
 }
 
+// maxFilled is the number of rows up to which nearly all will be needed, and are best copied at once.
+const maxFilled = 64
+
 // start sets up the rows of two classes, with C and all variables 0.
 func (p *pair) start(m *Matrix, first, second []int32, weights []float64) {
 	p.c, p.variables = 0, p.variables[:0]
@@ -36,6 +39,9 @@ func (p *pair) start(m *Matrix, first, second []int32, weights []float64) {
 	slices.Sort(p.rows)
 	if len(p.rows) <= min(m.n/2, maxPart) {
 		p.own.reset(m, p.rows)
+		if len(p.rows) <= maxFilled {
+			p.own.fill()
+		}
 		p.reset(&p.own, len(p.rows), len(p.rows))
 	} else {
 		p.reset(m, m.n, len(p.rows))

@@ -118,8 +118,12 @@ func (s *Search) crossValidate(ctx context.Context, r *race) error {
 	return nil
 }
 
-// enoughToCalibrate is a number of rows outside the largest class that fixes a slope to about a tenth.
-const enoughToCalibrate = 200
+const (
+	// enoughToCalibrate is a number of rows outside the largest class that fixes a slope to about a tenth.
+	enoughToCalibrate = 200
+	// machinesToCalibrate bounds those that are trained for a calibration alone, beyond the first fold's.
+	machinesToCalibrate = 20_000
+)
 
 func (d *sample) foldsToCalibrate(folds int) int {
 	sizes := make([]int, len(d.classes))
@@ -127,7 +131,9 @@ func (d *sample) foldsToCalibrate(folds int) int {
 		sizes[d.places[i]]++
 	}
 	others := max(1, len(d.rows)-slices.Max(sizes))
-	return min(folds, (enoughToCalibrate*folds+others-1)/others)
+	enough := (enoughToCalibrate*folds + others - 1) / others
+	affordable := 1 + machinesToCalibrate/(len(d.classes)*(len(d.classes)-1)/2)
+	return min(folds, enough, affordable)
 }
 
 // train solves every pair of classes on all rows, to libsvm's tolerance.

@@ -33,6 +33,10 @@ type problem struct {
 	kernel       source
 	size         int // the number of variables that are not fixed at zero
 
+	// The memory of those slices.
+	doubles []float64
+	singles []float32
+
 	// The last part that was solved apart, kept for its memory.
 	part       *problem
 	partKernel submatrix
@@ -43,14 +47,11 @@ type problem struct {
 func (p *problem) reset(kernel source, n, size int) {
 	p.kernel, p.size = kernel, size
 	n = padded(max(n, 1))
-	for _, s := range []*[]float64{&p.G, &p.beta, &p.lo, &p.hi} {
-		run.Zeros(s, n)
-	}
-	for _, s := range []*[]float32{&p.Rise, &p.Fall, &p.Diagonal, &p.Falling} {
-		run.Zeros(s, n)
-	}
+	doubles, singles := run.Zeros(&p.doubles, 4*n), run.Zeros(&p.singles, 4*n)
+	p.G, p.beta, p.lo, p.hi = doubles[:n], doubles[n:2*n], doubles[2*n:3*n], doubles[3*n:]
+	p.Rise, p.Fall, p.Diagonal, p.Falling = singles[:n], singles[n:2*n], singles[2*n:3*n], singles[3*n:]
 	for i := range n {
-		p.mark(i)
+		p.Rise[i], p.Fall[i] = -infinity, infinity
 	}
 }
 
@@ -79,12 +80,13 @@ func (p *problem) set(i int, beta float64) {
 func (p *problem) solve(ctx context.Context, goal float32, steps *int) bool {
 	i, most, least := p.Step(0, p.Diagonal, p.Diagonal)
 	for taken := 1; most-least >= goal && *steps > 0; taken++ {
-		j := p.Partner(most, p.Diagonal[i], p.kernel.row(i))
+		row := p.kernel.row(i)
+		j := p.Partner(most, p.Diagonal[i], row)
 		if j < 0 {
 			break
 		}
-		step := p.transfer(i, j)
-		i, most, least = p.Step(step, p.kernel.row(i), p.kernel.row(j))
+		step := p.transfer(i, j, row[j])
+		i, most, least = p.Step(step, row, p.kernel.row(j))
 		*steps--
 
 		switch {
@@ -100,10 +102,19 @@ func (p *problem) solve(ctx context.Context, goal float32, steps *int) bool {
 }
 
 // transfer moves as much from variable j to variable i as gains the most, and returns how much.
-func (p *problem) transfer(i, j int) float64 {
-	curvature := float64(p.Diagonal[i]) + float64(p.Diagonal[j]) - 2*float64(p.kernel.row(i)[j])
+func (p *problem) transfer(i, j int, kij float32) float64 {
+	curvature := float64(p.Diagonal[i]) + float64(p.Diagonal[j]) - 2*float64(kij)
+	if curvature < simd.MinCurvature {
+		curvature = simd.MinCurvature
+	}
+	step := (p.G[i] - p.G[j]) / curvature
 	up, down := p.hi[i]-p.beta[i], p.beta[j]-p.lo[j]
-	step := min((p.G[i]-p.G[j])/max(curvature, simd.MinCurvature), up, down)
+	if step < up && step < down && p.Fall[i] == 0 && p.Rise[j] == 0 { // mostly, both are free and stay so
+		p.beta[i] += step
+		p.beta[j] -= step
+		return step
+	}
+	step = min(step, up, down)
 	p.beta[i] += step
 	p.beta[j] -= step
 	if step == up { // be at the bound exactly, whatever the rounding

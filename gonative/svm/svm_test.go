@@ -13,6 +13,7 @@ import (
 	"lemango/gonative/calibrate"
 	"lemango/gonative/dataset"
 	"lemango/gonative/feature"
+	"lemango/gonative/graph"
 	"lemango/gonative/internal/graphtest"
 	"lemango/gonative/kernel"
 	"lemango/gonative/run"
@@ -251,16 +252,66 @@ func TestAnyClassNumbersAndBadRows(t *testing.T) {
 	}
 }
 
+func TestManyClassesDecideAsTheirMachines(t *testing.T) {
+	const n = 120
+	task, gram := noisy(t, n, 20)
+	models, err := task.Fit(t.Context(), svm.Folds(task.Classes, 3))
+	graphtest.Check(t, err)
+	decisions := make([]float64, len(models[0].Machines))
+	for i := range n {
+		graphtest.Check(t, models[0].Decide(gram[i*n:][:n], decisions))
+		for number, machine := range models[0].Machines {
+			want := machine.Intercept
+			for s, j := range machine.Support {
+				want += machine.Coefficients[s] * gram[i*n+int(j)]
+			}
+			if math.Abs(decisions[number]-want) > 1e-9 {
+				t.Fatalf("machine %d gives row %d the value %g, not %g", number, i, decisions[number], want)
+			}
+		}
+	}
+}
+
+func wlMatrix(ctx context.Context, b *testing.B, graphs *graph.Collection, rounds int) *svm.Matrix {
+	gram, err := kernel.New(&feature.WeisfeilerLeman{Rounds: rounds}).Matrix(ctx, graphs)
+	graphtest.Check(b, err)
+	matrix, err := svm.NewMatrix(ctx, gram.RawMatrix().Data, graphs.Len())
+	graphtest.Check(b, err)
+	return matrix
+}
+
+func BenchmarkManyClasses(b *testing.B) {
+	const n = 2500
+	ctx, graphs := run.WithWorkers(b.Context(), 1), graphtest.TU(b, "NCI1").Graphs.Slice(0, n)
+	task := svm.Task{Matrix: wlMatrix(ctx, b, graphs, 3), Cs: []float64{10}}
+	for i := range int32(n) {
+		task.Classes = append(task.Classes, i%250)
+	}
+	search := svm.Search{Task: task, Folds: svm.Folds(task.Classes, 10), Unscored: true}
+	m, err := search.Run(ctx)
+	graphtest.Check(b, err)
+	b.Run("fit", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			_, err := search.Run(ctx)
+			graphtest.Check(b, err)
+		}
+	})
+	b.Run("predict", func(b *testing.B) {
+		b.ReportAllocs()
+		for row := slices.Repeat([]float64{0.5}, n); b.Loop(); {
+			_, err := m.Predict(row, nil)
+			graphtest.Check(b, err)
+		}
+	})
+}
+
 func BenchmarkFit(b *testing.B) {
 	for _, name := range []string{"ENZYMES", "PROTEINS", "NCI1"} {
 		for _, rounds := range []int{0, 1, 2, 5} {
 			b.Run(fmt.Sprintf("data=%s/rounds=%d", name, rounds), func(b *testing.B) {
 				ctx, data := run.WithWorkers(b.Context(), 1), graphtest.TU(b, name)
-				gram, err := kernel.New(&feature.WeisfeilerLeman{Rounds: rounds}).Matrix(ctx, data.Graphs)
-				graphtest.Check(b, err)
-				task := svm.Task{Classes: classesOf(data), Cs: cs}
-				task.Matrix, err = svm.NewMatrix(ctx, gram.RawMatrix().Data, data.Graphs.Len())
-				graphtest.Check(b, err)
+				task := svm.Task{Matrix: wlMatrix(ctx, b, data.Graphs, rounds), Classes: classesOf(data), Cs: cs}
 				b.ReportAllocs()
 				for b.Loop() {
 					_, err := task.Fit(ctx, svm.Folds(task.Classes, 10))

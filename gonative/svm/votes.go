@@ -21,35 +21,44 @@ func pairs(classes int) iter.Seq2[int, int] {
 	}
 }
 
+// standing is how a class has done against others, for one row.
+type standing struct {
+	votes  int
+	margin float64 // the least
+}
+
+// meet returns the standings of two classes after their machine's decision.
+func meet(first, second standing, decision float64) (standing, standing) {
+	won := 0
+	if decision > 0 {
+		won = 1
+	}
+	first.votes += won
+	second.votes += 1 - won
+	if decision < first.margin {
+		first.margin = decision
+	}
+	if -decision < second.margin {
+		second.margin = -decision
+	}
+	return first, second
+}
+
 // ballot collects what the machines say about some rows.
 type ballot struct {
 	classes, rows int
-	// By class, then row: the pairs that the class has won, and its least margin in any pair.
-	votes   []int32
-	margins []float64
+	standings     []standing // by class, then row
 }
 
 func newBallot(classes, rows int) *ballot {
-	return &ballot{classes, rows, make([]int32, classes*rows), slices.Repeat([]float64{math.Inf(1)}, classes*rows)}
+	return &ballot{classes, rows, slices.Repeat([]standing{{margin: math.Inf(1)}}, classes*rows)}
 }
 
 // add counts one machine's decision value for each row.
 func (b *ballot) add(first, second int, decisions []float64) {
-	firstVotes, secondVotes := b.votes[first*b.rows:][:len(decisions)], b.votes[second*b.rows:][:len(decisions)]
-	firstMargins, secondMargins := b.margins[first*b.rows:][:len(decisions)], b.margins[second*b.rows:][:len(decisions)]
+	firsts, seconds := b.standings[first*b.rows:][:len(decisions)], b.standings[second*b.rows:][:len(decisions)]
 	for row, decision := range decisions {
-		won := int32(0)
-		if decision > 0 {
-			won = 1
-		}
-		firstVotes[row] += won
-		secondVotes[row] += 1 - won
-		if decision < firstMargins[row] {
-			firstMargins[row] = decision
-		}
-		if -decision < secondMargins[row] {
-			secondMargins[row] = -decision
-		}
+		firsts[row], seconds[row] = meet(firsts[row], seconds[row], decision)
 	}
 }
 
@@ -57,18 +66,18 @@ func (b *ballot) add(first, second int, decisions []float64) {
 func (b *ballot) result(scores []float64, row int) int {
 	winner := 0
 	for class := range b.classes {
-		if b.votes[class*b.rows+row] > b.votes[winner*b.rows+row] {
+		if b.standings[class*b.rows+row].votes > b.standings[winner*b.rows+row].votes {
 			winner = class
 		}
 	}
 	if b.classes == 2 {
-		both := [2]float64{0, b.margins[b.rows+row]}
+		both := [2]float64{0, b.standings[b.rows+row].margin}
 		calibrate.Lift(both[:], winner)
 		scores[0] = both[1]
 		return winner
 	}
 	for class := range scores {
-		scores[class] = b.margins[class*b.rows+row]
+		scores[class] = b.standings[class*b.rows+row].margin
 	}
 	calibrate.Lift(scores, winner)
 	return winner
@@ -81,9 +90,12 @@ func (b *ballot) result(scores []float64, row int) int {
 // all. Where none does, the winner's is raised to the top. Of two classes, only the second has a score.
 func ClassScores(scores, decisions []float64, classes int) int {
 	b := newBallot(classes, 1)
-	for first, second := range pairs(classes) {
-		b.add(first, second, decisions[:1])
-		decisions = decisions[1:]
+	for first := range classes {
+		own, others := b.standings[first], b.standings[first+1:]
+		for second, decision := range decisions[:len(others)] {
+			own, others[second] = meet(own, others[second], decision)
+		}
+		b.standings[first], decisions = own, decisions[len(others):]
 	}
 	return b.result(scores[:calibrate.Scores(classes)], 0)
 }

@@ -53,8 +53,14 @@ def ridge(n_graphs: int) -> None:
 def unnormalised() -> None:
     """Time the default Cs on a matrix with huge entries, against the same kernel normalised."""
     X, y = dataset("PROTEINS")
-    raw, normalised = (lm.KernelSVC(lm.ShortestPath(normalize=on, n_jobs=1, progress=False)) for on in (False, True))
-    compare("Raw `ShortestPath` on PROTEINS; peer: normalised", lambda: raw.fit(X, y), lambda: normalised.fit(X, y))
+    raw, normalised = (
+        lm.KernelSVC(lm.ShortestPath(normalize=on, n_jobs=1, progress=False)) for on in (False, True)
+    )
+    compare(
+        "Raw `ShortestPath` on PROTEINS; peer: normalised",
+        lambda: raw.fit(X, y),
+        lambda: normalised.fit(X, y),
+    )
 
 
 if __name__ == "__main__":

@@ -153,7 +153,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
         parts = [task["machines"] for task in trained.tasks]
         machines = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         machines["start"] = np.cumsum(np.concatenate([[0], *(np.diff(part["start"]) for part in parts)]))
-        support, places = np.unique(machines["support"], return_inverse=True)
+        used = np.bincount(machines["support"], minlength=len(data.y)) > 0
+        support, places = np.flatnonzero(used), (used.cumsum() - 1)[machines["support"]]
         self.kernel_ = winner.kernel._over(data.graphs[support])
         self.support_, self.calibration_ = data.rows[support], _calibration(trained)
         self._set_machines(machines | {"support": places.astype(np.int32)}, trained.classes, len(parts))
