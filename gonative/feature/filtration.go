@@ -284,7 +284,7 @@ func (h *histograms) add(c *color.Counts) error {
 	for i, id := range h.ids {
 		r.Weights[id] = c.Weight(i)
 		for level := h.from; level < h.to; level++ {
-			r.Values[int(id)*h.width+level] = c.Values[i]
+			r.Values[int(id)*h.width+level] = c.Factor() * c.Values[i]
 		}
 	}
 	return nil

@@ -200,21 +200,25 @@ func (p *pathCounter) addSymmetric(t *tally.Sheet, own uint64, colors, distances
 
 // addDirected gives both of the features that addSymmetric describes.
 func (p *pathCounter) addDirected(t *tally.Sheet, colors []uint64, u int, distances []uint64) {
-	keys, counts, weights := p.row.Keys[:0], p.row.Values[:0], p.row.Weights[:0]
+	p.row.Reset()
 	for v, d := range distances {
-		if v == u || d == noPath && !p.Unreachable {
-			continue
-		}
-		a, b, sign := colors[u], colors[v], 0.5
-		if a > b {
-			a, b, sign = b, a, -0.5
-		}
-		if a == b {
-			keys, counts, weights = append(keys, color.Triple(a, b, d)), append(counts, 1), append(weights, 1)
-		} else {
-			keys, counts, weights = append(keys, color.Triple(a, b, d), color.Triple(b, a, d)), append(counts, 0.5, sign), append(weights, 2, 2)
+		if v != u && (d != noPath || p.Unreachable) {
+			foldPair(&p.row, colors[u], colors[v], d, 1)
 		}
 	}
-	p.row = color.Counts{Keys: keys, Values: counts, Weights: weights}
-	t.AddWeighted(keys, counts, weights)
+	t.AddWeighted(p.row.Keys, p.row.Values, p.row.Weights)
+}
+
+// foldPair appends a count of (a, b, d) as the half sum and half difference of [pathCounter.addSymmetric].
+func foldPair(to *color.Counts, a, b, d uint64, count float64) {
+	if a == b {
+		to.Append(color.Triple(a, b, d), count, 1)
+		return
+	}
+	difference := count / 2
+	if a > b {
+		a, b, difference = b, a, -difference
+	}
+	to.Append(color.Triple(a, b, d), count/2, 2)
+	to.Append(color.Triple(b, a, d), difference, 2)
 }

@@ -47,3 +47,19 @@ func eachRound(r *refine.Vertices, g *graph.Graph, t *tally.Sheet, rounds int, c
 	}
 	return t.Err()
 }
+
+// ColorFrequencies is [WeisfeilerLeman] with each count divided by the number of
+// vertices, also where minima are taken. It has no name of its own.
+type ColorFrequencies struct{ WeisfeilerLeman }
+
+// Counter implements [Map].
+func (m *ColorFrequencies) Counter() Counter {
+	var r refine.Vertices
+	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
+		return eachRound(&r, g, t, m.Rounds, func(colors []uint64) {
+			for v, c := range colors {
+				t.Add(c, 1/float64(g.N), int32(v))
+			}
+		})
+	})
+}

@@ -21,6 +21,8 @@ func BenchmarkMatrix(b *testing.B) {
 		{"HGK-WL", "ENZYMES", "HashGraphKernel"},
 		{"HGK-SP", "ENZYMES", `{"name": "HashGraphKernel", "base": {"name": "ShortestPath"}}`},
 		{"Filtration", "NCI1", "FiltrationKernel"},
+		{"NSPDK", "MUTAG", "NSPDK"},
+		{"NSPDK", "NCI1", "NSPDK"},
 		{"KDisc", "IMDB-BINARY", `{"name": "KDisc", "radius": 2}`},
 		{"KDisc", "REDDIT-BINARY", `{"name": "KDisc", "radius": 2}`},
 	} {

@@ -44,6 +44,9 @@ func (v *countVector) add(c *color.Counts) error {
 		}
 		v.all.values[first+i] *= factor
 	}
+	if v.leaf.featureJoin.Scaled() && c.Divisor != 0 {
+		floats.Scale(c.Factor(), v.all.values[first:])
+	}
 	return run.Reserve(v.ctx, 56*float64(len(v.counts)), "listing its features", "choose smaller parameters")
 }
 

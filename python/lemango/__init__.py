@@ -19,6 +19,7 @@ from lemango.features.colors import wl_colors, wl_hash
 from lemango.features.embedding import KernelDistance, Nystroem
 from lemango.features.feature_map import FeatureMap
 from lemango.kernels import (
+    NSPDK,
     RBF,
     CustomKernel,
     Descriptors,
@@ -42,6 +43,7 @@ from lemango.kernels import (
     Sum,
     Tanimoto,
     VertexHistogram,
+    WassersteinWL,
     WeisfeilerLeman,
 )
 from lemango.models.explanation import explain
@@ -53,6 +55,7 @@ from lemango.saving.persistence import load, save
 __version__ = importlib.metadata.version("lemango")
 
 __all__ = [
+    "NSPDK",
     "RBF",
     "CustomKernel",
     "Descriptors",
@@ -87,6 +90,7 @@ __all__ = [
     "Sum",
     "Tanimoto",
     "VertexHistogram",
+    "WassersteinWL",
     "WeisfeilerLeman",
     "compare",
     "evaluate",

@@ -221,3 +221,28 @@ def filtration(graphs, base, kind, thresholds, gamma, ascending, walk_length=3):
         return a.sum() * b.sum() * math.exp(-gamma * moved / (np.ptp(thresholds) or 1))
 
     return gram([histograms(graph) for graph in graphs], join)
+
+
+def disc_pairs(g, radius, distance):
+    """NSPDK's counts, under keys that start with their block."""
+    d = dict(nx.all_pairs_shortest_path_length(arcs(g)))
+    counts = Counter()
+    for r in range(radius + 1):
+        types = {v: iso_type(g, [w for w in d[v] if 0 < d[v][w] <= r], [v]) for v in g}
+        counts.update(((r, d[u][v]), types[u], types[v]) for u in g for v in d[u] if d[u][v] <= distance)
+    return counts
+
+
+def nspdk(g, radius, distance):
+    counts, squares = disc_pairs(g, radius, distance), Counter()
+    for (block, _, _), n in counts.items():
+        squares[block] += n * n
+    return {key: n / math.sqrt(squares[key[0]]) for key, n in counts.items()}
+
+
+def wasserstein_wl(g, h, n_iter, gamma):
+    def frequencies(g):
+        return Counter({color: n / len(g) for color, n in weisfeiler_lehman(g, n_iter).items()})
+
+    p, q = frequencies(g), frequencies(h)
+    return math.exp(-gamma * sum(abs(p[color] - q[color]) for color in p | q) / 2 / (n_iter + 1))

@@ -26,6 +26,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"gonum.org/v1/gonum/floats"
+
 	"lemango/gonative/color"
 	"lemango/gonative/run"
 )
@@ -106,6 +108,7 @@ type Writer struct {
 	wide           []float64
 	slab           []record // what blocks are cut from
 	written        int
+	divided        color.Counts
 }
 
 // Writer returns a new writer.
@@ -129,6 +132,11 @@ func (w *Writer) Begin(row int) (err error) {
 // Add adds a batch to the current row.
 func (w *Writer) Add(c *color.Counts) error {
 	join, transports := &w.store.join, w.store.join.transports()
+	if c.Divisor != 0 && join.Scaled() {
+		values := floats.ScaleTo(run.Resize(&w.divided.Values, len(c.Values)), c.Factor(), c.Values)
+		w.divided = color.Counts{Keys: c.Keys, Values: values, Weights: c.Weights}
+		c = &w.divided
+	}
 	for done := 0; done < len(c.Keys); {
 		n, old := min(len(c.Keys)-done, blockRecords-len(w.buffer)), len(w.buffer)
 		w.buffer = slices.Grow(w.buffer, n)[:old+n]

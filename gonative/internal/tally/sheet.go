@@ -2,6 +2,7 @@ package tally
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"lemango/gonative/color"
@@ -140,12 +141,21 @@ func (s *Sheet) fail(err error) {
 // Round ends a batch and assigns the features that follow to a round of
 // refinement. They must have other colours than all before. An error, which
 // also reports cancellation, should end the count.
-func (s *Sheet) Round(round int) error {
+func (s *Sheet) Round(round int) error { return s.endBatch(round, false) }
+
+// EndBlock ends a batch whose counts are scaled to length 1 wherever they are
+// multiplied. The round stays, and the rest is as for [Sheet.Round].
+func (s *Sheet) EndBlock() error { return s.endBatch(s.round, true) }
+
+func (s *Sheet) endBatch(round int, unit bool) error {
 	s.drain()
 	if s.table.Len() > 0 && s.err == nil {
 		s.batch = color.Counts{Keys: s.table.Keys, Values: s.counts, Weights: s.weights, Round: s.round}
 		if s.zeros {
 			s.dropZeros()
+		}
+		if unit {
+			s.batch.Divisor = length(&s.batch)
 		}
 		if s.salt != 0 {
 			for i := range s.batch.Keys {
@@ -163,6 +173,14 @@ func (s *Sheet) Round(round int) error {
 	s.table.Reset()
 	s.counts, s.weights, s.round, s.zeros = s.counts[:0], s.weights[:0], round, false
 	return s.Err()
+}
+
+func length(c *color.Counts) float64 {
+	var squares float64
+	for i, x := range c.Values {
+		squares += float64(c.Weight(i)) * x * x
+	}
+	return math.Sqrt(squares)
 }
 
 func (s *Sheet) dropZeros() {

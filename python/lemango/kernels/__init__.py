@@ -5,12 +5,13 @@ from lemango.kernels.custom import CustomKernel
 from lemango.kernels.embeddings import Descriptors, MeanEmbedding, SlicedWasserstein
 from lemango.kernels.expressions import RBF, Product, Sum, Tanimoto
 from lemango.kernels.frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
-from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WeisfeilerLeman
-from lemango.kernels.substructures import EdgeHistogram, Graphlet, KDisc, VertexHistogram
+from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WassersteinWL, WeisfeilerLeman
+from lemango.kernels.substructures import NSPDK, EdgeHistogram, Graphlet, KDisc, VertexHistogram
 from lemango.kernels.vertex_pairs import GraphHopper, GraphInvariant
 from lemango.kernels.walks import Propagation, RandomWalk, ShortestPath
 
 __all__ = [
+    "NSPDK",
     "RBF",
     "CustomKernel",
     "Descriptors",
@@ -35,5 +36,6 @@ __all__ = [
     "Sum",
     "Tanimoto",
     "VertexHistogram",
+    "WassersteinWL",
     "WeisfeilerLeman",
 ]

@@ -128,3 +128,30 @@ class SetWL(LabelledKernel):
     k: int = 2
     n_iter: int = 3
     local: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class WassersteinWL(LabelledKernel):
+    """The Wasserstein Weisfeiler–Leman kernel of Togninalli et al. (2019), on labels.
+
+    It is exp(−gamma·D), where D is the cost of the best transport between two graphs' vertices,
+    and moving one vertex onto another costs the share of rounds in which their colours differ.
+    That equals the mean, over the rounds, of half the L1 distance between the frequencies of the
+    colours, so no transport is solved. For attributes, see ``SlicedWasserstein``.
+
+    Parameters
+    ----------
+    n_iter
+        The number of refinement rounds. Rounds 0 to ``n_iter`` are counted.
+    gamma
+        How fast similarity falls with D, which lies between 0 and 1.
+
+    Examples
+    --------
+    >>> WassersteinWL(n_iter=0)(["CCO", "CO"]).round(2)  # a third of the mass changes its label
+    array([[1.  , 0.72],
+           [0.72, 1.  ]])
+    """
+
+    n_iter: int = 3
+    gamma: float = 1.0

@@ -74,3 +74,29 @@ class KDisc(LabelledKernel):
     """
 
     radius: int = 1
+
+
+@dataclass(eq=False, repr=False)
+class NSPDK(LabelledKernel):
+    """The neighbourhood subgraph pairwise distance kernel of Costa and De Grave (2010).
+
+    For each r ≤ ``radius`` and d ≤ ``distance``, the ordered pairs of vertices at distance d are
+    counted by the exact types of their two r-discs, as in ``KDisc``. Each such block of counts
+    is scaled to length 1. ``Tanimoto`` and ``OptimalAssignment`` see the counts before that.
+
+    Parameters
+    ----------
+    radius
+        The largest radius of the discs.
+    distance
+        The largest distance between their centres.
+
+    Examples
+    --------
+    >>> NSPDK(radius=1, distance=2)(["CCO", "CCCO"]).round(2)
+    array([[1.  , 0.37],
+           [0.37, 1.  ]])
+    """
+
+    radius: int = 3
+    distance: int = 4
