@@ -74,7 +74,7 @@ func (s *Search) sample() (*sample, error) {
 			d.weights[i] *= s.RowWeights[i]
 		}
 		if notPositive(d.weights[i]) {
-			return nil, fmt.Errorf("the weights of rows and classes must be positive and finite, but row %d has %v", i, d.weights[i])
+			return nil, fmt.Errorf("class_weight and the rows' own weights must be positive and finite, but row %d weighs %v", i, d.weights[i])
 		}
 	}
 	d.scale = s.Matrix.scale(d.rows, d.weights)

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+import networkx as nx
 import numpy as np
 import pytest
 import scipy.stats
@@ -20,7 +21,7 @@ from sklearn.model_selection import (
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from test_kernel_models import BLANKS, SIZES, TASKS, WEIGHTS, X, Y
+from test_kernel_models import BLANKS, GRAPHS, SIZES, TASKS, WEIGHTS, X, Y
 
 import lemango as lm
 
@@ -176,6 +177,7 @@ def test_folds_keep_the_places_of_molecules_that_are_left_out():
         ({"cv": iter([])}, "no folds"),
         ({"cv": "scaffold"}, "splitter"),
         ({"cv": Y}, "pair"),
+        ({"cv": [([0, 2], [1])]}, "single class"),
         ({"groups": Y}, "2 groups for 10 folds"),
         ({"scoring": ["f1", "roc_auc"]}, "one scikit-learn scorer"),
         ({"scoring": roc_auc_score}, "make_scorer"),
@@ -232,3 +234,15 @@ def test_a_kernel_that_overrides_a_method_is_refused():
     for estimator in (Blind(), lm.KernelSVC(Blind()), lm.KernelRidge(Blind() + lm.ShortestPath())):
         with pytest.raises(ValueError, match="overrides transform"):
             lm.evaluate(estimator, X, Y, cv=2)
+
+
+def test_a_graph_that_makes_the_matrix_indefinite_spoils_only_the_folds_that_it_trains():
+    def spoilt(rows, columns):
+        return sizes_alike(rows, columns) - 5 * np.outer(rows.n_nodes == 0, columns.n_nodes == 0)
+
+    kernel, graphs = lm.CustomKernel(spoilt, normalize=False), lm.Graphs.from_networkx([*GRAPHS, nx.Graph()])
+    y, filled = graphs.n_nodes + 0.5, graphs.n_nodes > 0
+    result = lm.evaluate(
+        kernel, graphs, y, cv=[(filled, ~filled), (np.arange(10, 61), np.arange(10))], alphas=[0.01, 1000]
+    )
+    assert result.best_params == [[{"alpha": 0.01}, {"alpha": 1000}]]

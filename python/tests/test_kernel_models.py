@@ -132,7 +132,11 @@ def test_deviations_are_a_gaussian_process():
     features, centred = lm.FeatureMap().fit_transform(X).toarray(), SIZES[:40] - SIZES[:40].mean()
     process = GaussianProcessRegressor(DotProduct(0, "fixed"), alpha=0.1).fit(features[:40], centred)
     mean, std = process.predict(features, return_std=True)
-    amplitude = centred @ process.alpha_ / 40
+    errors = []
+    for i, others in enumerate(~np.eye(40, dtype=bool)):
+        [guess], [spread] = process.fit(features[:40][others], centred[others]).predict(features[[i]], True)
+        errors.append(abs(guess - centred[i]) / np.sqrt(spread**2 + 0.1))
+    amplitude = (np.quantile(errors, 0.9) / 1.6448536269514722) ** 2
     want = mean + SIZES[:40].mean(), np.sqrt(amplitude * (std**2 + 0.1))
     assert_allclose(model.predict(X, return_std=True), want)
     assert_allclose(model.fit(X[:40], 3 * SIZES[:40]).predict(X, return_std=True)[1], 3 * want[1])

@@ -12,7 +12,8 @@ from lemango.core import lapack
 
 @pytest.mark.parametrize("n", [0, 1, 130, 300])
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-12), (np.float32, 1e-4)])
-def test_factors_and_inverses_are_numpys(n, dtype, tolerance):
+def test_factors_and_inverses_are_numpys(n, dtype, tolerance, monkeypatch):
+    monkeypatch.setattr(lapack, "_SMALL_ROWS", 200)
     points = np.random.default_rng(0).normal(size=(n, 5))
     matrix, ridge = np.asfortranarray(points @ points.T, dtype), np.linspace(1, 2, n)
     before, whole = matrix.copy(), matrix + np.diag(ridge)

@@ -251,6 +251,6 @@ def test_a_planted_motif_gets_the_largest_shares(kernel):
 
 
 def test_models_that_cannot_be_explained():
-    for model in (lm.KernelSVC(lm.FiltrationKernel(), Cs=[1]), lm.KGNNClassifier(epochs=1)):
+    for model in (lm.KernelSVC(lm.FiltrationKernel(), Cs=[1]), make_pipeline(lm.FeatureMap(), SVC())):
         with pytest.raises(ValueError, match="no finite features|explain takes"):
             lm.explain(model.fit(X, Y), X)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import atexit
 import ctypes
 import functools
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from scipy.linalg import cython_lapack
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
-_SMALL_ROWS = 256
+_SMALL_ROWS = 1500
 _BLOCK = 128
 _THREAD_NAME = "lemango.lapack"
 
@@ -34,11 +35,14 @@ def _wait_for_threads() -> None:
                 thread.join()
 
 
-def interruptible(function: Callable[..., T], *arguments: Any) -> T:
+def interruptible(function: Callable[..., T], *arguments: Any, rows: float = math.inf) -> T:
     """Return ``function(*arguments)``. After Ctrl-C, it is left to finish unseen.
 
     The function must release the GIL, as ``@`` and ``numpy.linalg`` do and ``scipy.linalg`` does not.
+    If its matrices have few ``rows``, it is called directly.
     """
+    if rows <= _SMALL_ROWS:
+        return function(*arguments)
     result: futures.Future[T] = futures.Future()
 
     def work() -> None:
@@ -73,10 +77,8 @@ def _in_place(name: str, matrix: np.ndarray, *flags: bytes) -> None:
         data = ctypes.c_void_p(matrix.ctypes.data)
         routine(b"U", *flags, ctypes.byref(size), data, ctypes.byref(size), ctypes.byref(info))
 
-    if len(matrix) > _SMALL_ROWS:
-        interruptible(run)
-    elif len(matrix):
-        run()
+    if len(matrix):
+        interruptible(run, rows=len(matrix))
     if info.value:
         raise np.linalg.LinAlgError("the matrix is not positive definite")
 

@@ -13,6 +13,7 @@ from lemango.core.params import Seed, count, seed
 from lemango.core.progress import Progress
 from lemango.data.convert import as_graphs
 from lemango.data.examples import examples
+from lemango.data.folds import Split
 from lemango.data.targets import Task, encode_classes, guess_task, real_targets
 from lemango.evaluation.protocol import Protocol
 from lemango.evaluation.result import Evaluation
@@ -108,6 +109,15 @@ def _stated_task(estimators: Iterable[Any], task: Task | None) -> Task | None:
     return task
 
 
+def _check_training_classes(numbers: np.ndarray, repeats: list[list[Split]]) -> None:
+    for folds in repeats:
+        for fold, (train, _) in enumerate(folds):
+            if len(np.setdiff1d(numbers[train], -1)) < 2:
+                raise ValueError(
+                    f"fold {fold} would train on a single class; two classes need two graphs or groups each"
+                )
+
+
 def make_protocol(
     estimators: Iterable[Any],
     X: Any,
@@ -141,4 +151,6 @@ def make_protocol(
         repeats = dealt_splits(strata, data.groups, 1, count("cv", cv, 2), drawn)
     else:
         repeats = [given_splits(cv, graphs, data)]
+    if found == "classification":
+        _check_training_classes(strata, repeats)
     return Protocol(data, len(graphs), found, strata, repeats, n_folds, scoring, drawn, **settings)

@@ -15,7 +15,6 @@ from lemango.core.progress import Bar, Progress
 from lemango.data.examples import Examples
 from lemango.data.folds import Split, hold_out, inner_folds, splits
 from lemango.data.targets import Task, missing
-from lemango.estimator import GraphEstimator
 from lemango.evaluation.fitting import fit_clone, fold_models, prepared, shares_work
 from lemango.evaluation.result import ACCURACY, ERROR, Evaluation
 from lemango.kernels import Kernel
@@ -24,6 +23,7 @@ from lemango.models.kernel_model import KernelModel
 from lemango.models.ridge import KernelRidge
 from lemango.models.scoring import check_scoring, mean_of_defined, score, score_tasks
 from lemango.models.svc import KernelSVC
+from lemango.networks import Network
 
 _VALIDATION_FRACTION = 0.1
 
@@ -167,7 +167,7 @@ class Protocol:
 
     def _inner_splits(self, estimator: Any, strata: np.ndarray, groups: np.ndarray | None) -> list[Split]:
         """Return inner folds or, for a network, which takes too long for that, one validation part."""
-        if isinstance(estimator, GraphEstimator) and "epochs" in estimator.get_params(deep=False):
+        if isinstance(estimator, Network):
             held = hold_out(strata, _VALIDATION_FRACTION, self.seed, groups)
             if held.any():
                 return [(np.flatnonzero(~held), np.flatnonzero(held))]

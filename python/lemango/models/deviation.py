@@ -1,11 +1,15 @@
 """The uncertainty of a kernel ridge regression, read as a Gaussian process.
 
-With A = K + alpha·diag(1/w) on the n graphs that are measured, and c the dual coefficients, the
-likeliest amplitude is s² = cᵀ·A·c / n. A new measurement at x, of average weight, has the variance
+With H = (K + alpha·diag(1/w))⁻¹ on the graphs that are measured, a new measurement at x, of average
+weight, has the variance
 
-    s²·(k(x, x) − k(x, ·)·A⁻¹·k(·, x) + alpha / mean(w)).
+    s²·(k(x, x) − k(x, ·)·H·k(·, x) + alpha / mean(w)).
 
-A factor of A is as large as the kernel matrix, so it is computed on first use and never saved.
+With c the dual coefficients, a graph that is left out has an error of c_i / √H_ii times its own deviation
+over s. The amplitude s puts nine in ten of these errors within a Gaussian's 90% interval. The likeliest s
+would not do: with a small alpha, a few equal graphs with different targets make it far too large.
+
+A factor of H is as large as the kernel matrix, so it is computed on first use and never saved.
 """
 
 from __future__ import annotations
@@ -14,10 +18,13 @@ import weakref
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.stats
 
 from lemango.core import lapack, native
 from lemango.data.graphs import Graphs
 from lemango.models.ridge_solver import alike_columns
+
+_COVERAGE = 0.9
 
 
 class _Process(NamedTuple):
@@ -26,7 +33,7 @@ class _Process(NamedTuple):
     rows: np.ndarray
     columns: np.ndarray
     factor: np.ndarray
-    """M, with Mᵀ·M = A⁻¹."""
+    """M, with Mᵀ·M = H."""
     amplitudes: np.ndarray
     noise: float
 
@@ -46,12 +53,10 @@ def _processes(model: Any) -> list[_Process]:
     for columns in alike:
         rows = np.flatnonzero(model.sample_weight_[:, columns[0]])
         weights, dual = model.sample_weight_[rows, columns[0]], model._dual()[np.ix_(rows, columns)]
-        part = matrix[np.ix_(rows, rows)]
-        centred = part @ dual + (alpha / weights)[:, None] * dual
-        factor = lapack.inverse_factor(part, alpha / weights)
-        processes.append(
-            _Process(rows, columns, factor, (dual * centred).mean(axis=0), alpha / weights.mean())
-        )
+        factor = lapack.inverse_factor(matrix[np.ix_(rows, rows)], alpha / weights)
+        errors = abs(dual) / np.sqrt(np.einsum("ij,ij->j", factor, factor))[:, None]
+        amplitudes = np.quantile(errors, _COVERAGE, axis=0) / scipy.stats.halfnorm.ppf(_COVERAGE)
+        processes.append(_Process(rows, columns, factor, amplitudes, alpha / weights.mean()))
     _cache[model] = model.dual_coef_, processes
     return processes
 
@@ -59,10 +64,12 @@ def _processes(model: Any) -> list[_Process]:
 def deviations(model: Any, graphs: Graphs) -> np.ndarray:
     """Return the standard deviation of each target of each graph, for a fitted ``KernelRidge``."""
     processes, selves = _processes(model), model.kernel_.diag(graphs)
-    variances = np.empty((len(graphs), model.sample_weight_.shape[1]))
+    result = np.empty((len(graphs), model.sample_weight_.shape[1]))
     for places, block in model.kernel_._blocks(graphs):
         for process in processes:
             whitened = lapack.interruptible(np.matmul, block[:, process.rows], process.factor.T)
             unexplained = np.maximum(selves[places] - np.einsum("ij,ij->i", whitened, whitened), 0)
-            variances[places, process.columns] = np.outer(unexplained + process.noise, process.amplitudes)
-    return np.sqrt(np.maximum(variances, 0))
+            result[places, process.columns] = np.outer(
+                np.sqrt(unexplained + process.noise), process.amplitudes
+            )
+    return result

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.metrics import get_scorer
 
 from lemango.core.params import seed
+from lemango.core.progress import Bar
 from lemango.data.convert import record
 from lemango.data.examples import Examples
 from lemango.data.folds import Split
@@ -18,7 +19,7 @@ from lemango.data.targets import check_targets, check_weights
 from lemango.kernels import Kernel
 from lemango.kernels.holder import KernelHolder
 from lemango.models.fold_model import FoldModel
-from lemango.models.grid import expand, kernel_matrices
+from lemango.models.grid import Candidate, expand, kernel_matrices
 from lemango.models.scoring import score_tasks
 from lemango.objects import Reader, State, Writer
 
@@ -46,6 +47,11 @@ class Winner(NamedTuple):
     solution: Solution
     merit: tuple[float, int]
     """The score, and the place from the end of the grid, which breaks ties."""
+
+
+def _entry(point: Candidate, solution: Solution) -> Winner:
+    score = -np.inf if np.isnan(solution.score) else solution.score
+    return Winner(point.kernel, solution._replace(params=point.params | solution.params), (score, point.rank))
 
 
 class KernelModel(KernelHolder):
@@ -90,17 +96,18 @@ class KernelModel(KernelHolder):
         solver = _Dispatcher(self, data, splits, drawn)
         winners: dict[int, Winner] = {}
         failure = ""
-        # Grids tend to end with their richest kernel, against which the others can be abandoned early.
-        for point, matrix in kernel_matrices(self._inner_kernel(), data.graphs, grid[::-1], drawn):
-            for s, solution in enumerate(solver.solve(point.kernel, matrix)):
-                if isinstance(solution, str):
-                    failure = solution
-                elif solution is not None:
-                    merit = -np.inf if np.isnan(solution.score) else solution.score, point.rank
-                    if s not in winners or merit > winners[s].merit:
-                        chosen = solution._replace(params=point.params | solution.params)
-                        winners[s] = Winner(point.kernel, chosen, merit)
-            del matrix
+        kernel = self._inner_kernel()
+        with Bar(kernel.progress if len(grid) > 1 else False) as bar:
+            # Grids tend to end with their richest kernel, against which the others can be abandoned early.
+            for done, (point, matrix) in enumerate(kernel_matrices(kernel, data.graphs, grid[::-1], drawn)):
+                for s, solution in enumerate(solver.solve(point.kernel, matrix)):
+                    if isinstance(solution, str):
+                        failure = solution
+                    elif solution is not None:
+                        entry = _entry(point, solution)
+                        if s not in winners or entry.merit > winners[s].merit:
+                            winners[s] = entry
+                bar.show("searching the grid", (done + 1) / len(grid))
         if len(winners) < len(splits):
             raise ValueError(failure)
         return [winners[s] for s in range(len(splits))]

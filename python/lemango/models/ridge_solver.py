@@ -12,7 +12,6 @@ So neither an inner nor an outer fold needs a fit of its own.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +70,8 @@ class _Without:
 
     def __init__(self, inverse: np.ndarray, removed: np.ndarray) -> None:
         self._inverse = inverse
-        self._b = lapack.inverse_factor(inverse[np.ix_(removed, removed)]) @ inverse[removed]
+        factor = lapack.inverse_factor(inverse[np.ix_(removed, removed)])
+        self._b = lapack.interruptible(np.matmul, factor, inverse[removed], rows=len(inverse))
 
     def times(self, columns: np.ndarray) -> np.ndarray:
         return self._inverse @ columns - self._b.T @ (self._b @ columns)
@@ -82,18 +82,58 @@ class _Without:
         return self._inverse[members[:, :, None], members[:, None, :]] - columns @ columns.swapaxes(1, 2)
 
 
-def _members_by_size(folds: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield the members of the folds that are not negative, as a matrix for each size of fold."""
+def _members_by_size(folds: np.ndarray) -> list[np.ndarray]:
+    """Return the members of the folds that are not negative, as a matrix for each size of fold."""
     order = np.argsort(folds, kind="stable")
     order = order[folds[order] >= 0]
     _, starts, sizes = np.unique(folds[order], return_index=True, return_counts=True)
-    for size in np.unique(sizes):
-        yield order[starts[sizes == size, None] + np.arange(size)]
+    return [order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes)]
 
 
-@dataclass
-class _Fit:
-    """One split's regression with one alpha. Each array has a column per target, and a row per graph."""
+class _Regression(NamedTuple):
+    """Some targets of one split, on the rows of an inverse."""
+
+    centred: np.ndarray
+    """The targets less their mean, and 0 in the rows that do not train."""
+    removed: np.ndarray
+    """Those rows."""
+    folds: list[np.ndarray]
+    """The other rows, as from ``_members_by_size``."""
+
+    def solve(self, inverse: _Factored | _Without) -> tuple[np.ndarray, np.ndarray]:
+        """Return c, and each graph's error when its fold is held out."""
+        dual = inverse.times(self.centred)
+        dual[self.removed] = 0
+        errors = np.zeros_like(dual)
+        for members in self.folds:
+            blocks = inverse.blocks(members)
+            errors[members] = (
+                dual[members] / blocks if members.shape[1] == 1 else np.linalg.solve(blocks, dual[members])
+            )
+        return dual, errors
+
+
+class _Batch(NamedTuple):
+    """The regressions that share each inverse: those of some splits, for targets that are measured alike."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    regressions: dict[int, _Regression]
+
+    def inverses(self, matrix: np.ndarray, ridge: np.ndarray) -> Iterator[_Factored | _Without]:
+        """Yield H for each regression, given the matrix of all graphs and alpha / w of the rows."""
+        if len(self.rows) < len(matrix):
+            matrix = matrix[np.ix_(self.rows, self.rows)]
+        if len(self.regressions) == 1:  # then it removes no row
+            yield _Factored(lapack.inverse_factor(matrix, ridge))
+            return
+        inverse = lapack.inverse(matrix, ridge)
+        for regression in self.regressions.values():
+            yield _Without(inverse, regression.removed)
+
+
+class _Fit(NamedTuple):
+    """One split's regression with one alpha. Each array has a row per graph, and a column per target."""
 
     dual: np.ndarray
     errors: np.ndarray
@@ -112,6 +152,10 @@ class RidgeSolver:
         self._weights = np.ones(len(data.y)) if data.weights is None else data.weights
         self._folds = [self._deal(train, drawn) for train, _ in splits]
         self._means = [self._average(self._targets, train) for train, _ in splits]
+        self._losses = [
+            self._loss_weights(train, mean) for (train, _), mean in zip(splits, self._means, strict=True)
+        ]
+        self._batches: dict[tuple[int, ...], list[_Batch]] = {}
 
     def _deal(self, train: np.ndarray, drawn: int) -> np.ndarray:
         """Return the inner fold of each graph, or -1 if it does not train."""
@@ -130,6 +174,22 @@ class RidgeSolver:
         weights = self._weights[train, None] * self._measured[train]
         return np.average(np.where(weights > 0, values[train], 0), axis=0, weights=weights)
 
+    def _loss_weights(self, train: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        """Return each training error's weight in the mean absolute error of targets of unit deviation."""
+        deviations = np.sqrt(self._average((self._targets - mean) ** 2, train))
+        weights = self._weights[train, None] * self._measured[train]
+        return weights / weights.sum(axis=0) / np.where(deviations > 0, deviations, 1) / len(mean)
+
+    def _batch(self, splits: tuple[int, ...], columns: np.ndarray) -> _Batch:
+        trains = np.any([self._folds[s] >= 0 for s in splits], axis=0)
+        rows, regressions = np.flatnonzero(trains & self._measured[:, columns[0]]), {}
+        for s in splits:
+            folds = self._folds[s][rows]
+            centred = self._targets[np.ix_(rows, columns)] - self._means[s][columns]
+            centred[folds < 0] = 0
+            regressions[s] = _Regression(centred, np.flatnonzero(folds < 0), _members_by_size(folds))
+        return _Batch(rows, columns, regressions)
+
     def _candidates(self, matrix: np.ndarray, train: np.ndarray) -> list[float]:
         """Return the alphas to try that rounding does not swamp."""
         sizes = abs(matrix.diagonal()[train]) * self._weights[train]
@@ -145,13 +205,8 @@ class RidgeSolver:
         candidates = [self._candidates(matrix, train) for train, _ in self._splits]
         best: dict[int, tuple[float, float, np.ndarray]] = {}
         for alpha in sorted(set().union(*candidates), reverse=True):
-            try:
-                fits = self._fits(
-                    matrix, alpha, [s for s, alphas in enumerate(candidates) if alpha in alphas]
-                )
-            except np.linalg.LinAlgError:
-                break
-            for s, fit in fits.items():
+            splits = tuple(s for s, alphas in enumerate(candidates) if alpha in alphas)
+            for s, fit in self._possible_fits(matrix, alpha, splits).items():
                 merit = self._score(s, fit.errors)
                 if s not in best or merit > best[s][0] or np.isnan(best[s][0]):
                     best[s] = merit, alpha, fit.dual
@@ -167,55 +222,38 @@ class RidgeSolver:
         trained = Trained(dual, self._means[s], predicted.reshape(-1, *self._data.y.shape[1:]))
         return Solution(merit, {"alpha": alpha}, trained)
 
-    def _fits(self, matrix: np.ndarray, alpha: float, splits: list[int]) -> dict[int, _Fit]:
+    def _possible_fits(self, matrix: np.ndarray, alpha: float, splits: tuple[int, ...]) -> dict[int, _Fit]:
+        """Return the fits of the splits whose own matrix has a factor, even if that of all graphs has none."""
+        try:
+            return self._fits(matrix, alpha, splits)
+        except np.linalg.LinAlgError:
+            alone = [self._possible_fits(matrix, alpha, (s,)) for s in splits if len(splits) > 1]
+            return {s: fit for fits in alone for s, fit in fits.items()}
+
+    def _fits(self, matrix: np.ndarray, alpha: float, splits: tuple[int, ...]) -> dict[int, _Fit]:
+        if splits not in self._batches:
+            self._batches[splits] = [
+                self._batch(splits, columns) for columns in alike_columns(self._measured)
+            ]
         fits = {s: _Fit(np.zeros(self._targets.shape), np.zeros(self._targets.shape)) for s in splits}
-        trains = np.any([self._folds[s] >= 0 for s in splits], axis=0)
-        for columns in alike_columns(self._measured):
-            rows = np.flatnonzero(trains & self._measured[:, columns[0]])
-            part = matrix if len(rows) == len(matrix) else matrix[np.ix_(rows, rows)]
-            folds = [self._folds[s][rows] for s in splits]
-            inverses = _inverses(part, alpha / self._weights[rows], folds)
-            for s, inner, inverse in zip(splits, folds, inverses, strict=True):
-                places = np.ix_(rows, columns)
-                centred = self._targets[places] - self._means[s][columns]
-                fits[s].dual[places], fits[s].errors[places] = _solve(inverse, centred, inner)
+        for batch in self._batches[splits]:
+            places, inverses = (
+                np.ix_(batch.rows, batch.columns),
+                batch.inverses(matrix, alpha / self._weights[batch.rows]),
+            )
+            for (s, regression), inverse in zip(batch.regressions.items(), inverses, strict=True):
+                dual, errors = lapack.interruptible(regression.solve, inverse, rows=len(batch.rows))
+                fits[s].dual[places], fits[s].errors[places] = dual, errors
         return fits
 
     def _score(self, s: int, errors: np.ndarray) -> float:
         """Return the scorer's verdict, or the negated mean absolute error of targets of unit deviation."""
         train = self._splits[s][0]
         if self._scorer is None:
-            deviations = np.sqrt(self._average((self._targets - self._means[s]) ** 2, train))
-            return -float(
-                np.mean(self._average(abs(errors), train) / np.where(deviations > 0, deviations, 1))
-            )
+            return -float(np.vdot(self._losses[s], abs(errors[train])))
         shape = (len(train), *self._data.y.shape[1:])
         truth, predicted = self._targets[train], (self._targets - errors)[train]
         model = FoldModel(self._model, {"predict": predicted.reshape(shape)})
         weights = None if self._data.weights is None else self._data.weights[train]
         judge = score if self._measured[train].all() else score_tasks
         return judge(self._scorer, model, take(self._data.graphs, train), truth.reshape(shape), weights)
-
-
-def _inverses(
-    matrix: np.ndarray, ridge: np.ndarray, splits: list[np.ndarray]
-) -> Iterator[_Factored | _Without]:
-    """Yield H for the graphs of each split whose fold is not negative."""
-    if len(splits) == 1:  # then the matrix has no others
-        yield _Factored(lapack.inverse_factor(matrix, ridge))
-        return
-    inverse = lapack.inverse(matrix, ridge)
-    for folds in splits:
-        yield _Without(inverse, np.flatnonzero(folds < 0))
-
-
-def _solve(
-    inverse: _Factored | _Without, centred: np.ndarray, folds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return c, and each graph's error when its fold is held out. Both are 0 where the fold is negative."""
-    trains = folds[:, None] >= 0
-    dual = np.where(trains, inverse.times(np.where(trains, centred, 0)), 0)
-    errors = np.zeros_like(dual)
-    for members in _members_by_size(folds):
-        errors[members] = np.linalg.solve(inverse.blocks(members), dual[members])
-    return dual, errors
