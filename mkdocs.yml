@@ -6,6 +6,7 @@ nav:
   - index.md
   - methods.md
   - data.md
+  - files.md
   - evaluating.md
   - networks.md
   - scale.md

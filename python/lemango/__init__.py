@@ -18,6 +18,7 @@ from lemango.evaluation.result import Evaluation
 from lemango.features.colors import wl_colors, wl_hash
 from lemango.features.embedding import KernelDistance, Nystroem
 from lemango.features.feature_map import FeatureMap
+from lemango.files.loading import load_data
 from lemango.kernels import (
     NSPDK,
     RBF,
@@ -97,6 +98,7 @@ __all__ = [
     "explain",
     "fetch_tu",
     "load",
+    "load_data",
     "load_graph6",
     "load_tu",
     "make_csl",

@@ -1,14 +1,18 @@
 """The command line and the C library."""
 
 import gzip
+import io
 import os
 import subprocess
 import sys
+from functools import partial
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_svmlight_file
 
 import lemango as lm
@@ -36,7 +40,7 @@ def command(tmp_path, monkeypatch, capsys):
 
 def test_evaluate(command):
     assert "100.0%" in command("evaluate CSL.zip -k HigherOrderWL -g n_iter=1,5 -r 1")
-    assert "mean absolute error" in command("evaluate table.csv --target size -r 1")
+    assert "mean absolute error" in command("evaluate table.csv --target size -k WeisfeilerLeman -r 1")
 
 
 def test_gram(command):
@@ -52,12 +56,90 @@ def test_gram(command):
     assert_array_equal(classes, y)
 
 
+def test_kernel_expressions(command):
+    command(
+        "gram table.csv -o K.npy -k tanimoto(WeisfeilerLeman(n_iter=2))+0.5*ShortestPath*Sum([KDisc(1),VertexHistogram])"
+    )
+    kernel = lm.Tanimoto(lm.WeisfeilerLeman(2)) + 0.5 * lm.ShortestPath() * (
+        lm.KDisc(1) + lm.VertexHistogram()
+    )
+    assert_allclose(np.load("K.npy"), kernel.fit_transform(lm.load_data("table.csv")[0]))
+
+
+def test_scores_groups_and_splits(command):
+    table = pd.read_csv("table.csv").assign(
+        part=["train"] * 10 + ["valid", "valid"] + ["Test"] * 4, w=[1, 3] * 8
+    )
+    table["smiles"] = [f"{text}C1{'C' * (2 + i % 4)}1" for i, text in enumerate(table["smiles"])]
+    table.to_csv("t.csv", index=False)
+    for arguments, options in {
+        "--split part --sample-weight w": {"cv": [(range(10), range(12, 16))], "sample_weight": table["w"]},
+        "--scaffolds --folds 4": {"groups": lm.scaffolds(table["smiles"]), "n_folds": 4},
+        "--groups name --folds 4": {"groups": table["name"], "n_folds": 4},
+    }.items():
+        scoring = "neg_root_mean_squared_error"
+        want = lm.evaluate(
+            lm.ShortestPath(), table["smiles"], table["size"], n_repeats=1, scoring=scoring, **options
+        )
+        printed = command(
+            f"evaluate t.csv --target size -k ShortestPath -r 1 --scoring {scoring} {arguments}"
+        )
+        assert str(want).splitlines()[0] in printed and "regression of 16 graphs" in printed
+
+
+def test_rows_that_cannot_train_are_counted(command, tmp_path, capsys):
+    command("fit table.csv --target size -k ShortestPath -o want")
+    (tmp_path / "more.csv").write_text(f"{TABLE}a,bad(,amine,100.5\nb,CCS,amine,#N/A\n", "utf-8")
+    assert main("fit more.csv --target size -k ShortestPath -o got --errors empty".split()) == 0  # noqa: SIM905
+    said = capsys.readouterr().err
+    assert "1 of 18 rows have no value" in said and "1 of 17 molecules" in said
+    assert command("predict got table.csv") == command("predict want table.csv")
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.tsv.gz", "out.xlsx"])
+def test_predict_keeps_the_columns(output, command, monkeypatch):
+    said = command("fit table.csv --target KIND --network gin -p epochs=2 --invariants element,ring -o model")
+    assert "2 classes: '=alcohol' (8), 'amine' (8)" in said
+    new = pd.DataFrame(
+        {"id": ["007", "1e3", "a,b\nc"], "smiles": ["CO", "bad", "CN"], "x": ["-1.50", "NA", ""]}
+    )
+    new.to_excel("new.xlsx", index=False)
+    monkeypatch.setattr("lemango.files.table.BATCH_ROWS", 1)
+    command(f"predict model new.xlsx --errors empty -o {output}")
+    read = (
+        pd.read_excel if output == "out.xlsx" else partial(pd.read_csv, sep="\t" if "tsv" in output else ",")
+    )
+    got = read(output, dtype=str, keep_default_na=False)
+    assert got[list(new)].equals(new) and got["prediction_kind"][1] == ""
+    assert_allclose(
+        got["probability_kind_amine"][::2].astype(float),
+        lm.load("model").predict_proba(["CO", "CN"])[:, 1],
+        1e-6,
+    )
+
+
+def test_predict_reads_as_fit_did(command, tmp_path):
+    graphs = [nx.DiGraph([(v, 0) if i % 2 else (0, v) for v in range(1, 3 + i // 2)]) for i in range(8)]
+    lm.save_tu(graphs, [0, 1] * 4, "D")
+    (tmp_path / "D" / "D_extras.json").unlink()
+    command("fit D --directed -k WeisfeilerLeman -o model")
+    assert [row.split(",")[1] for row in command("predict model D").split()[1:]] == ["0", "1"] * 4
+    old = ROOT / "python/tests/saved/version-1/molecules/ridge-hydrogens.lemango"
+    predicted = pd.read_csv(io.StringIO(command(f"predict {old} table.csv")))
+    assert_allclose(predicted["prediction"], lm.load(old).predict(predicted["smiles"]))
+
+
 def test_fit_and_predict_in_another_process(command, tmp_path):
-    command("fit table.csv --target kind -o model")
+    command("fit table.csv --target kind -k WeisfeilerLeman -o model")
     (tmp_path / "new.csv").write_text("SMILES\nCC(C)O\n=1+1\nCC(C)N\n")
     line = [sys.executable, "-m", "lemango", "predict", "model", "new.csv", "--errors", "empty"]
     rows = [row.split(",")[:2] for row in subprocess.check_output(line, text=True).splitlines()]
-    assert rows == [["smiles", "prediction"], ["CC(C)O", "'=alcohol"], ["'=1+1", ""], ["CC(C)N", "amine"]]
+    assert rows == [
+        ["SMILES", "prediction_kind"],
+        ["CC(C)O", "'=alcohol"],
+        ["'=1+1", ""],
+        ["CC(C)N", "amine"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -88,11 +170,17 @@ def test_tables_as_people_save_them(name, content, options, command, tmp_path):
         (("", ""), "gram CSL.zip -o CSL.zip", "is an input"),
         (("", ""), "evaluate table.csv", "--target"),
         (("", ""), "evaluate table.csv --target y", "its columns are"),
-        (("smiles", "mol"), "evaluate table.csv --target size", "--smiles"),
+        (("smiles", "compound"), "evaluate table.csv --target size", "--smiles"),
         ((",CCO,", ",C1,"), "evaluate table.csv --target size", "line 4: the SMILES 'C1'"),
         (("2.5", '"2,5"'), "evaluate table.csv --target size", "line 4: size is '2,5'"),
         (("2.5", "2,5"), "evaluate table.csv --target size", "line 4"),
-        (("amine", ""), "evaluate table.csv --target kind", "line 3"),
+        (("2.5", "<2"), "evaluate table.csv --target size", "line 4: size is '<2'"),
+        (("é2", '"é2,'), "evaluate table.csv --target size", "line 4: a quotation mark"),
+        (("", ""), "gram CSL.zip -o K -k WeisfeilerLeman()+Nothing", "choose from"),
+        (("", ""), "gram CSL.zip -o K -k WeisfeilerLeman(rounds=1)", "its parameters are"),
+        (("", ""), "gram CSL.zip -o K -k __import__('os').getcwd()", "is no kernel"),
+        (("", ""), "gram CSL.zip -o K -k 9**9**9", "is no kernel"),
+        (("", ""), "evaluate table.csv --target size --split kind --groups name --scoring best", "scoring"),
     ],
 )
 def test_errors_name_their_cause(change, line, message, command, tmp_path):

@@ -90,5 +90,5 @@ def test_page(page, tmp_path, monkeypatch, request):
             elif language == "sh":
                 for line in code.splitlines():
                     run_shell(line)
-            else:
+            elif language != "text":  # which shows output
                 {"go": run_go, "c": run_c}[language](code, tmp_path)

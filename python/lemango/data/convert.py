@@ -20,7 +20,17 @@ from lemango.data.items import Items, Label
 from lemango.data.packed import Packed
 from lemango.data.reading import Reading, differences
 
-__all__ = ["Reading", "as_graphs", "conform", "convert", "gather", "holds_molecules", "read", "record"]
+__all__ = [
+    "Reading",
+    "after_steps",
+    "as_graphs",
+    "conform",
+    "convert",
+    "gather",
+    "holds_molecules",
+    "read",
+    "record",
+]
 
 UsesLabels = Callable[[str], bool]
 """Whether an estimator looks at its ``"node_labels"``, or at its ``"edge_labels"``."""
@@ -82,8 +92,13 @@ def read(X: Any, reading: Reading) -> Graphs:
     items = gather(X)
     if isinstance(items, Graphs):
         return items
-    graphs = _read(items, reading)
-    if graphs.reading["source"] == reading.get("source"):
+    return after_steps(Graphs(*_read(items, reading)), reading)
+
+
+def after_steps(fresh: Graphs, reading: Reading) -> Graphs:
+    """Return newly read graphs after the steps that ``reading`` has for their kind."""
+    graphs = fresh._packed
+    if not graphs.reading.get("steps") and graphs.reading.get("source") == reading.get("source"):
         for name, arguments in reading.get("steps", []):
             graphs = STEPS[name](graphs, **arguments)
     return Graphs(*graphs)

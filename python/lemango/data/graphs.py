@@ -12,6 +12,7 @@ import numpy as np
 from lemango.core import native
 from lemango.data import edits, geometry
 from lemango.data.adapters.arrays import from_adjacency, from_edges
+from lemango.data.adapters.frames import Frame, from_frames
 from lemango.data.adapters.igraph import from_igraph
 from lemango.data.adapters.keyed import LABEL, KeyNames, Keys
 from lemango.data.adapters.networkx import from_networkx, to_networkx
@@ -209,6 +210,49 @@ class Graphs:
         return Graphs(
             *from_edges(edges, n_nodes, labels, attributes, edge_labels, edge_attributes, weights, directed)
         )
+
+    @staticmethod
+    def from_frames(
+        edges: Any,
+        vertices: Any = None,
+        *,
+        graph: Any = None,
+        source: Any = None,
+        target: Any = None,
+        vertex: Any = None,
+        label: Keys = "auto",
+        attributes: Keys = "auto",
+        edge_label: Keys = "auto",
+        edge_attributes: Keys = "auto",
+        weight: Keys = "auto",
+        directed: bool = False,
+    ) -> Graphs:
+        """Pack a data frame of edges, and perhaps one of vertices, in which graphs and vertices have names.
+
+        Graphs and vertices come in the order of their first rows, in ``vertices`` if that is given.
+
+        Parameters
+        ----------
+        graph, source, target, vertex
+            The columns that name an edge's or a vertex's graph, an edge's ends, and a vertex within its graph.
+            By default they have these names, or others as usual, such as ``src`` or ``node``.
+        label, attributes, edge_label, edge_attributes, weight
+            A column, a list of columns, or ``None``. By default the labels are ``label``, or else the only
+            column of integers or text; the weights are ``weight``; and other real numbers are attributes.
+            A column that is the same throughout each graph, as a target is, is not chosen.
+        directed
+            Whether rows are arcs. Otherwise, a graph whose rows all come in opposite pairs has an edge per pair.
+
+        Examples
+        --------
+        >>> edges = {"graph": ["g", "g", "h"], "source": ["a", "b", "a"], "target": ["b", "c", "b"]}
+        >>> Graphs.from_frames(edges).n_nodes.tolist()
+        [3, 2]
+        """
+        names = {"graph": graph, "source": source, "target": target, "vertex": vertex}
+        keys = KeyNames(label, attributes, edge_label, edge_attributes, weight)
+        nodes = None if vertices is None else Frame.of(vertices, "vertices")
+        return Graphs(*from_frames(Frame.of(edges, "edges"), nodes, names, keys, directed)[0])
 
     @staticmethod
     def concatenate(parts: Iterable[Graphs]) -> Graphs:

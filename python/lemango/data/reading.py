@@ -8,6 +8,7 @@ A reading is plain JSON. ``Graphs`` carry one, ``fit`` keeps it as ``reading_``,
 - ``steps``: the calls, as name and arguments, that have turned coordinates into edges.
 - ``replaced``: which of ``"labels"`` and ``"attributes"`` the user has put in place of those that were read.
 - ``descriptors``: the names of their columns.
+- ``targets``: the names of the columns that the command was fitted on.
 - ``forms``: after ``fit``, what kinds of value labelled the vertices and the edges.
 """
 

@@ -16,7 +16,7 @@ Task = Literal["classification", "regression"]
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _STARTS_AS_NUMBER = re.compile(r"[^\w]{0,4}\d")
-_DECIMAL = re.compile(r"[^\w]{0,4}\d*[.,]\d")
+_DECIMAL = re.compile(r"[^\w]{0,4}\d*[.,]\d+(?![\d.])")
 _FEW_CLASSES = 10
 _ASK = 'say task="regression" or task="classification" (--task in the command)'
 
@@ -195,15 +195,31 @@ def _continuous(y: np.ndarray) -> bool:
     return y.dtype.kind == "f" and bool((y % 1 > 0).any())
 
 
-def _refuse_measurements(texts: list[str], most_numbers: float) -> None:
-    """Refuse distinct texts that are measurements among which some are no numbers, such as "<0.5" or "1,5"."""
-    decimals = sum(bool(_DECIMAL.match(text)) for text in texts)
-    if decimals > 2 or sum(bool(_STARTS_AS_NUMBER.match(text)) for text in texts) > most_numbers:
-        odd = next(text for text in texts if isinstance(parse_text(text), str))
-        raise ValueError(
-            f"y looks like measurements, but {odd!r:.60} is no number; correct or drop such values. "
-            'If they are classes, say task="classification" (--task in the command), or give them other names'
-        )
+def _mostly_single(counts: np.ndarray) -> bool:
+    return bool(2 * np.count_nonzero(counts == 1) > len(counts))
+
+
+def _several_decimals(distinct: list[str]) -> bool:
+    return sum(bool(_DECIMAL.match(text)) for text in distinct) > 2
+
+
+def looks_measured(texts: np.ndarray) -> bool:
+    """Return whether texts are measurements among which some are no numbers, such as "<0.5", "1,5" or "3 nM"."""
+    distinct, counts = np.unique(texts, return_counts=True)
+    numeric = sum(bool(_STARTS_AS_NUMBER.match(text)) for text in distinct.tolist())
+    return (
+        _several_decimals(distinct.tolist())
+        or numeric > _FEW_CLASSES
+        or (numeric > 4 and _mostly_single(counts))
+    )
+
+
+def _no_classes(distinct: list[str]) -> ValueError:
+    odd = next(text for text in distinct if isinstance(parse_text(text), str))
+    return ValueError(
+        f"y looks like measurements, but {odd!r:.60} is no number; correct or drop such values. "
+        'If they are classes, say task="classification" (--task in the command), or give them other names'
+    )
 
 
 def guess_task(y: np.ndarray, task: Task | None) -> Task:
@@ -216,11 +232,12 @@ def guess_task(y: np.ndarray, task: Task | None) -> Task:
     if _continuous(values):
         return "regression"
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= 2:
+    if len(distinct) == 2 or (len(distinct) == 1 and y.size == len(y)):
         return "classification"
-    mostly_single = 2 * np.count_nonzero(counts == 1) > len(counts)
+    mostly_single = _mostly_single(counts)
     if values.dtype.kind == "U":
-        _refuse_measurements(distinct.tolist(), 2 if mostly_single else _FEW_CLASSES)
+        if looks_measured(values):
+            raise _no_classes(distinct.tolist())
         if mostly_single and len(distinct) > _FEW_CLASSES:
             raise ValueError(
                 f"most values of y, such as {distinct[0].item()!r:.60}, occur once; if they are classes, {_ASK}"
@@ -259,8 +276,13 @@ def encode_classes(y: np.ndarray, fractions: bool = False) -> tuple[np.ndarray, 
         )
     if len(classes) < 2:
         raise ValueError(f"y must have at least two classes, but has only {classes.tolist()}")
-    if classes.dtype.kind == "U" and not fractions and _parsed(classes.tolist()) is None:
-        _refuse_measurements(classes.tolist(), np.inf)
+    if (
+        classes.dtype.kind == "U"
+        and not fractions
+        and _parsed(classes.tolist()) is None
+        and _several_decimals(classes.tolist())
+    ):
+        raise _no_classes(classes.tolist())
     return classes, numbers
 
 

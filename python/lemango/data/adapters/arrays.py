@@ -93,6 +93,19 @@ def from_edges(
     return graphs
 
 
+def fold_arcs(arcs: Items) -> tuple[Items, np.ndarray]:
+    """Make undirected each graph whose arcs come in opposite pairs with equal data."""
+    source, target, owner = arcs.columns["source"], arcs.columns["target"], arcs.owners()
+    data = [column for name, column in arcs.columns.items() if name not in ("source", "target")]
+    forward, backward = (
+        np.column_stack([*data, *ends, owner]) for ends in ((source, target), (target, source))
+    )
+    differs = (forward[np.lexsort(forward.T)] != backward[np.lexsort(backward.T)]).any(axis=1)
+    directed = np.bincount(owner[differs], minlength=len(arcs.sizes)) > 0
+    kept = directed[owner] | (source <= target)
+    return arcs.select(kept, offsets(np.bincount(owner[kept], minlength=len(directed)))), directed
+
+
 def _entries(matrix: Any, i: int) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
     """Return the size of a matrix, and the rows, columns and values of its nonzero entries, row by row."""
     try:

@@ -50,7 +50,8 @@ _NAMING_KEYS = {
 """Where each library, and its readers of files, put the names of vertices and edges. Names are no data."""
 
 
-def _listed(given: Keys) -> list[Hashable]:
+def listed(given: Keys) -> list[Hashable]:
+    """Return none, one or several keys as a list."""
     if isinstance(given, list | tuple):
         return list(given)
     return [] if given is None else [given]
@@ -63,14 +64,16 @@ def _choose(function: str, kind: str, records: Records, keys: KeyNames) -> dict[
     unused = found - _NAMING_KEYS[function]
     for column, argument in _ARGUMENTS[kind].items():
         given, default = getattr(keys, argument), KeyNames._field_defaults[argument]
-        names = _listed(given)
+        names = listed(given)
         unused -= set(names or [default])
         if names and found.issuperset(names):
             chosen[column] = names
         elif records.data and names and given != default:
             missing = next(name for name in names if name not in found)
-            listed = ", ".join(sorted(map(repr, found))) or "none"
-            raise ValueError(f"{argument}: no {kind} has the key {missing!r}; the keys found are {listed}")
+            keys_found = ", ".join(sorted(map(repr, found))) or "none"
+            raise ValueError(
+                f"{argument}: no {kind} has the key {missing!r}; the keys found are {keys_found}"
+            )
     labels, attributes = (_ARGUMENTS[kind][column] for column in ("labels", "attributes"))
     if unused and "labels" not in chosen and getattr(keys, labels) is not None:
         raise ValueError(
@@ -134,8 +137,13 @@ def _labels_are_names(nodes: Items, names: Iterable[Sequence[Any]]) -> bool:
 
 
 def _plain(given: Keys) -> Any:
-    names = [name if isinstance(name, int) else str.__str__(f"{name}") for name in _listed(given)]
+    names = [name if isinstance(name, int) else str.__str__(f"{name}") for name in listed(given)]
     return names[0] if len(names) == 1 else names or None
+
+
+def recorded(keys: KeyNames) -> dict[str, Any]:
+    """Return keys as a reading keeps them."""
+    return {name: _plain(key) for name, key in keys._asdict().items()}
 
 
 def pack_keyed(
@@ -159,6 +167,4 @@ def pack_keyed(
             f"Use {function}(graphs, label=None) to leave names out, or label='label' to compare graphs by them"
         )
     arcs = _items(function, "edge", edges, keys, source=ends[0], target=ends[1])
-    return pack(
-        "keys", vertices, arcs, directed, **{name: _plain(key) for name, key in keys._asdict().items()}
-    )
+    return pack("keys", vertices, arcs, directed, **recorded(keys))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lemango.data.adapters.arrays import node_offsets
+from lemango.data.adapters.arrays import fold_arcs, node_offsets
 from lemango.data.adapters.kinds import as_list, dataset_of
 from lemango.data.items import Items, by_number, offsets
 from lemango.data.packed import Packed, pack
@@ -186,19 +186,6 @@ def _label_keys(kind: str, found: set[str], role: Any) -> list[str]:
     return [key for key in others if key in found]
 
 
-def _fold_arcs(arcs: Items) -> tuple[Items, np.ndarray]:
-    """Make undirected each graph whose arcs come in opposite pairs with equal data."""
-    source, target, owner = arcs.columns["source"], arcs.columns["target"], arcs.owners()
-    data = [column for name, column in arcs.columns.items() if name not in ("source", "target")]
-    forward, backward = (
-        np.column_stack([*data, *ends, owner]) for ends in ((source, target), (target, source))
-    )
-    differs = (forward[np.lexsort(forward.T)] != backward[np.lexsort(backward.T)]).any(axis=1)
-    directed = np.bincount(owner[differs], minlength=len(arcs.sizes)) > 0
-    kept = directed[owner] | (source <= target)
-    return arcs.select(kept, offsets(np.bincount(owner[kept], minlength=len(directed)))), directed
-
-
 def _ends(graph: Any, i: int, n: int) -> np.ndarray:
     ends = _array(graph.edge_index)
     if ends is None and any(key in graph for key in ("adj", "adj_t")):
@@ -251,7 +238,7 @@ def from_pyg(
     packed = pack(
         "PyG",
         Items.build("vertex", start, nodes.labels, attributes),
-        *_fold_arcs(arcs),
+        *fold_arcs(arcs),
         x=nodes.role,
         edge_attr=edges.role,
         pos=points is not None,
