@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -62,6 +63,19 @@ func TestListsAreReadToo(t *testing.T) {
 	}
 }
 
+func TestPiecesAreThoseOfEncodingJSON(t *testing.T) {
+	for _, text := range []string{`[]`, `[ ]`, `[1]`, `[ "a,\"]", "\\" ,{"b:":[1,{}]},[[],"}"]	, null ]`} {
+		var want []json.RawMessage
+		if err := json.Unmarshal([]byte(text), &want); err != nil {
+			t.Fatal(err)
+		}
+		got := slices.Collect(pieces([]byte(text)))
+		if !slices.EqualFunc(got, want, func(a []byte, b json.RawMessage) bool { return string(a) == string(b) }) {
+			t.Errorf("%s has the pieces %q", text, got)
+		}
+	}
+}
+
 func TestNoTextLeavesTheTable(t *testing.T) {
 	_, arrays, _ := Marshal([]float64{1})
 	for text, want := range map[string]string{
@@ -72,9 +86,9 @@ func TestNoTextLeavesTheTable(t *testing.T) {
 		`{"weights": {"$ARRAY": "float32", "address": 8, "len": 1}}`: "weights must be a list, not object",
 		`{"rounds": [1.5]}`:                                          "rounds must be an integer",
 		`{"splits": 3}`:                                              "splits must be a list, not 3",
-		`{"wieghts": []}`:                                            `there is no parameter "wieghts"`,
-		`{} {}`:                                                      "text follows",
-		`{"splits": [[1]`:                                            "EOF",
+		`{"heights": []}`:                                            `there is no parameter "heights"`,
+		`{} {}`:                                                      "after top-level value",
+		`{"splits": [[1]`:                                            "unexpected end",
 		strings.Repeat(`{"next":`, 200) + "{}" + strings.Repeat("}", 200): "too deeply",
 	} {
 		if err := Unmarshal([]byte(text), arrays, &sample{}); err == nil || !strings.Contains(err.Error(), want) {

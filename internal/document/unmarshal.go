@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,12 +12,16 @@ import (
 	"unsafe"
 )
 
-// maxDepth bounds the nesting of recursive types.
-const maxDepth = 200
+// maxDepth bounds the nesting of lists and objects.
+const maxDepth = 128
 
 // Unmarshal fills the value at a pointer from JSON and its table. The value's
 // slices then share the memory of the arrays. Absent keys leave their fields as they are.
 func Unmarshal(text []byte, arrays []Array, into any) error {
+	text = bytes.Trim(text, space)
+	if len(text) > 0 && !json.Valid(text) {
+		return json.Unmarshal(text, new(json.RawMessage)) // for its account of the fault
+	}
 	return Part{text, arrays, 0}.Into(into)
 }
 
@@ -27,87 +30,71 @@ func (p Part) Into(pointer any) error {
 	if p.Empty() {
 		return nil
 	}
-	d := decoder{json.NewDecoder(bytes.NewReader(p.text)), p}
-	d.DisallowUnknownFields()
-	if err := d.value(reflect.ValueOf(pointer).Elem(), ""); err != nil {
-		return err
-	}
-	if _, err := d.Token(); err != io.EOF {
-		return errors.New("text follows the JSON")
-	}
-	return nil
+	return p.fill(reflect.ValueOf(pointer).Elem(), "")
 }
 
-type decoder struct {
-	*json.Decoder
-	Part
-}
+// inner returns a piece of p.
+func (p Part) inner(text []byte) Part { return Part{text, p.arrays, p.depth + 1} }
 
-// value reads the next value into v. An error calls it by its key.
-func (d *decoder) value(v reflect.Value, key string) error {
-	d.depth++
-	defer func() { d.depth-- }()
-	if d.depth > maxDepth {
+// fill reads p into v. An error calls it by its key.
+func (p Part) fill(v reflect.Value, key string) error {
+	if p.depth > maxDepth {
 		return errors.New("the JSON is nested too deeply")
 	}
 	l := layoutOf(v.Type())
 	switch {
 	case l.treatment == asJSON, v.Kind() == reflect.Interface:
-		return explain(d.Decode(v.Addr().Interface()), key)
+		return p.plain(v, key)
 	case l.treatment == asArray:
-		return d.array(v, key)
+		return p.array(v, key)
 	case l.treatment == asStandIn:
-		return d.standIn(v)
+		return p.standIn(v)
 	case v.Kind() == reflect.Pointer:
-		if d.nullFollows() {
-			v.SetZero()
-			_, err := d.Token()
-			return err
-		}
-		if v.IsNil() {
-			v.Set(reflect.New(v.Type().Elem()))
-		}
-		return d.value(v.Elem(), key)
+		return p.pointee(v, key)
+	case p.Empty():
+		return nil
+	case v.Kind() == reflect.Slice && p.text[0] == '[':
+		return p.items(v, key)
+	case v.Kind() != reflect.Slice && p.text[0] == '{':
+		return p.members(v, l.fields)
 	}
-	opening, err := d.Token()
-	switch {
-	case err != nil, opening == nil:
-		return err
-	case v.Kind() == reflect.Slice && opening == json.Delim('['):
-		err = d.items(v, key)
-	case v.Kind() != reflect.Slice && opening == json.Delim('{'):
-		err = d.members(v, l.fields)
-	default:
-		return mismatch(key, v.Type(), fmt.Sprint(opening))
-	}
-	if err == nil {
-		_, err = d.Token()
-	}
-	return err
+	return mismatch(key, v.Type(), fmt.Sprintf("%.40s", p.text))
 }
 
-func (d *decoder) nullFollows() bool {
-	return bytes.HasPrefix(bytes.TrimLeft(d.text[d.InputOffset():], ":, \t\r\n"), []byte("null"))
+func (p Part) plain(v reflect.Value, key string) error {
+	if !bytes.ContainsRune(p.text, '{') { // so it has no keys, and needs no decoder
+		return explain(json.Unmarshal(p.text, v.Addr().Interface()), key)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(p.text))
+	decoder.DisallowUnknownFields()
+	return explain(decoder.Decode(v.Addr().Interface()), key)
 }
 
-func (d *decoder) standIn(v reflect.Value) error {
+func (p Part) standIn(v reflect.Value) error {
 	unmarshaler, ok := standIn(v.Addr()).(Unmarshaler)
 	if !ok {
 		return fmt.Errorf("a %s cannot be read", v.Type())
 	}
-	var text json.RawMessage
-	if err := d.Decode(&text); err != nil {
-		return err
-	}
-	return unmarshaler.UnmarshalDocument(Part{text, d.arrays, d.depth})
+	return unmarshaler.UnmarshalDocument(p)
 }
 
-func (d *decoder) items(v reflect.Value, key string) error {
+func (p Part) pointee(v reflect.Value, key string) error {
+	if p.Empty() {
+		v.SetZero()
+		return nil
+	}
+	if v.IsNil() {
+		v.Set(reflect.New(v.Type().Elem()))
+	}
+	return p.fill(v.Elem(), key)
+}
+
+func (p Part) items(v reflect.Value, key string) error {
 	v.SetZero()
-	for i := 0; d.More(); i++ {
+	for item := range pieces(p.text) {
 		v.Grow(1)
-		v.SetLen(i + 1)
-		if err := d.value(v.Index(i), key); err != nil {
+		v.SetLen(v.Len() + 1)
+		if err := p.inner(item).fill(v.Index(v.Len()-1), key); err != nil {
 			return err
 		}
 	}
@@ -115,22 +102,19 @@ func (d *decoder) items(v reflect.Value, key string) error {
 }
 
 // members reads the keys of a struct or a map.
-func (d *decoder) members(v reflect.Value, fields []field) error {
+func (p Part) members(v reflect.Value, fields []field) error {
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	for d.More() {
-		token, err := d.Token()
-		if err != nil {
-			return err
-		}
-		key, _ := token.(string)
+	for pair := range slices.Chunk(slices.Collect(pieces(p.text)), 2) {
+		key, value := unquote(pair[0]), p.inner(pair[1])
+		var err error
 		if v.Kind() == reflect.Map {
 			item := reflect.New(v.Type().Elem()).Elem()
-			err = d.value(item, key)
+			err = value.fill(item, key)
 			v.SetMapIndex(reflect.ValueOf(key).Convert(v.Type().Key()), item)
 		} else if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key) }); i >= 0 {
-			err = d.value(v.FieldByIndex(fields[i].index), key)
+			err = value.fill(v.FieldByIndex(fields[i].index), key)
 		} else {
 			err = fmt.Errorf("there is no parameter %q", key)
 		}
@@ -141,21 +125,26 @@ func (d *decoder) members(v reflect.Value, fields []field) error {
 	return nil
 }
 
-func (d *decoder) array(v reflect.Value, key string) error {
-	var text json.RawMessage
-	if err := d.Decode(&text); err != nil {
-		return err
+func unquote(quoted []byte) string {
+	if !bytes.ContainsRune(quoted, '\\') {
+		return string(quoted[1 : len(quoted)-1])
 	}
-	rest, ok := bytes.CutPrefix(text, []byte(`{"$array":`))
+	var text string
+	_ = json.Unmarshal(quoted, &text) // it is a valid string
+	return text
+}
+
+func (p Part) array(v reflect.Value, key string) error {
+	rest, ok := bytes.CutPrefix(p.text, []byte(`{"$array":`))
 	if !ok {
 		v.SetZero() // or the list would be written into an array that an earlier, equal key named
-		return explain(json.Unmarshal(text, v.Addr().Interface()), key)
+		return p.plain(v, key)
 	}
 	place, err := strconv.Atoi(string(bytes.Trim(rest, " }")))
-	if err != nil || place < 0 || place >= len(d.arrays) {
-		return fmt.Errorf("%s names no array of the %d that there are", key, len(d.arrays))
+	if err != nil || place < 0 || place >= len(p.arrays) {
+		return fmt.Errorf("%s names no array of the %d that there are", key, len(p.arrays))
 	}
-	array, element := d.arrays[place], v.Type().Elem()
+	array, element := p.arrays[place], v.Type().Elem()
 	n := len(array.Bytes) / int(element.Size())
 	switch {
 	case len(array.Bytes) == 0:

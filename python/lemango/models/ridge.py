@@ -89,10 +89,9 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelModel):
         Those are a Gaussian process's for a new measurement, noise included, in the units of the targets.
         The first call for them factors the training matrix again.
         """
-        graphs = self._new_graphs(X)
-        shape = (len(graphs), *self.dual_coef_.shape[1:])
-        predicted = self._compute(graphs, "values")[0].reshape(shape)
-        return (predicted, deviations(self, graphs).reshape(shape)) if return_std else predicted
+        graphs = self._new_graphs(X) if return_std else X  # which may be readable only once
+        predicted = self._compute(graphs, "values")[0].reshape(-1, *self.dual_coef_.shape[1:])
+        return (predicted, deviations(self, graphs).reshape(predicted.shape)) if return_std else predicted
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² or, for several targets, its mean over them without the blanks."""

@@ -13,7 +13,8 @@ from lemango.data.adapters.kinds import as_list, kind_of
 from lemango.data.items import Items, offsets
 from lemango.data.packed import Packed, pack
 
-MAX_SIZE = 2**30 - 1
+_LARGE = 2**20
+"""Go is asked at once whether it can take a graph of more vertices, before anything of that size is made."""
 
 
 def node_offsets(n_nodes: Any) -> np.ndarray:
@@ -21,12 +22,10 @@ def node_offsets(n_nodes: Any) -> np.ndarray:
     sizes = _whole("n_nodes", n_nodes)
     if sizes.ndim != 1 or (sizes < 0).any():
         raise ValueError("n_nodes must list the number of vertices of each graph")
-    if (sizes > MAX_SIZE).any():
-        raise MemoryError(
-            f"graph {sizes.argmax()} has {sizes.max()} vertices, and the limit is {MAX_SIZE}; "
-            "are its vertices numbered from 0 without gaps?"
-        )
-    return offsets(sizes)
+    start = offsets(sizes)
+    if sizes.max(initial=0) > _LARGE:
+        native.call("validate", graphs={"nodes": {"start": start}, "edges": {"start": np.zeros_like(start)}})
+    return start
 
 
 def _whole(name: str, values: Any) -> np.ndarray:
@@ -88,7 +87,7 @@ def from_edges(
         given.select(np.argsort(owner, kind="stable"), offsets(np.bincount(owner, minlength=len(start) - 1))),
         np.full(len(start) - 1, bool(directed)),
     )
-    if graphs.nodes.sizes.max(initial=0) > 2**20:
+    if graphs.nodes.sizes.max(initial=0) > _LARGE:
         native.call("validate", graphs=graphs.request())
     return graphs
 
