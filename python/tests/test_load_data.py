@@ -1,9 +1,11 @@
 """One collection through every format, and files as people really have them."""
 
 import gzip
+import itertools
 import os
 import random
 import shutil
+import time
 import warnings
 import zipfile
 
@@ -306,9 +308,12 @@ SEEDS = {
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("parser", SEEDS)
 def test_damaged_files_are_read_or_refused(parser, tmp_path):
-    """Set LEMANGO_FUZZ_ROUNDS to go on for longer."""
-    rng = random.Random(0)
-    for _ in range(int(os.environ.get("LEMANGO_FUZZ_ROUNDS", 150))):
+    """With LEMANGO_FUZZ_SECONDS, as make fuzz sets it, this goes on for so long."""
+    rng, end = random.Random(0), time.monotonic() + float(os.environ.get("LEMANGO_FUZZ_SECONDS", 0))
+    for tried in itertools.count():
+        if tried >= 150 and time.monotonic() > end:
+            print(f"{parser}: {tried} files")
+            break
         name = rng.choice(list(SEEDS[parser]))
         path = write(tmp_path / name, mutated(SEEDS[parser][name].encode(), rng))
         try:

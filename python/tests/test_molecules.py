@@ -121,6 +121,43 @@ def test_real_molecules_match_rdkit(shared):
     assert_array_equal(lm.scaffolds(X), want)
 
 
+@pytest.mark.parametrize("hydrogens", [False, True])
+def test_in_bulk_as_one_by_one(hydrogens):
+    smiles = [
+        *(
+            "[13CH3]c1ccc([O-])[nH]1",
+            "C/C=C/[C@H](F)[CH2]",
+            "[2H]O[3H]",
+            "[H][H]",
+            "[Fe+3].[Cl-]",
+            "[238U]",
+            "[Na+]",
+        ),
+        *(
+            "C12C3C4C1C5C2C3C45",
+            "C" * 255,
+            "C" * 256,
+            "*C",
+            "[CH3:7]O",
+            "N->[Pt]",
+            "bad(",
+            "F[S](F)(F)(F)(F)F",
+            "C#N",
+        ),
+    ]
+    molecules = [*smiles, *map(Chem.MolFromSmiles, smiles), Chem.MolFromSmarts("[#6]-,=[#8]"), Chem.Mol()]
+    options = {
+        "errors": "empty",
+        "invariants": ["morgan", "aromatic", "hybridization"],
+        "hydrogens": hydrogens,
+    }
+    got = Graphs.from_rdkit(molecules, **options)
+    want = Graphs.concatenate(Graphs.from_rdkit([molecule], **options) for molecule in molecules)
+    for name in ("n_nodes", "labels", "edges", "edge_labels"):
+        assert getattr(got, name).tolist() == getattr(want, name).tolist()
+    assert Graphs.from_smiles([None] * 20, "empty").n_nodes.tolist() == [0] * 20
+
+
 def test_scaffolds_whatever_the_reading():
     smiles = ["Cc1ccccc1", "CCO", "C1=CC=CC=C1O", "Cn1cccc1", "c1cc[nH]c1", "[2H]c1ccccc1"]
     for molecules in (smiles, Graphs.from_smiles(smiles, invariants="element", hydrogens=True)):

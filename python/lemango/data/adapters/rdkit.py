@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Sequence
+import itertools
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -10,11 +11,14 @@ import numpy as np
 
 from lemango.core.params import extra
 from lemango.data.adapters.atoms import CHEAP_PARTS, PARTS, AtomTable
+from lemango.data.adapters.atoms_in_bulk import unpickle
 from lemango.data.adapters.kinds import as_iterator
+from lemango.data.items import Items
 from lemango.data.missing import is_missing
 from lemango.data.packed import Packed, pack
 
 MORGAN = list(PARTS[:6])
+_FEW, _BATCH = 16, 4096  # fewer molecules than the first are not worth reading in bulk
 _CIP_STEPS = 1_250_000  # about a second; RDKit's own suggestion for highly symmetric cages
 
 
@@ -170,16 +174,54 @@ def standardized(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Gen
         _refuse(failed)
 
 
+def _one_by_one(molecules: Iterable[Any], parts: Sequence[str]) -> tuple[Items, Items]:
+    table = AtomTable(parts)
+    for molecule in molecules:
+        table.add(molecule)
+    return table.items()
+
+
+def _joined(pieces: list[tuple[Items, Items]]) -> tuple[Items, Items]:
+    nodes, edges = zip(*pieces, strict=True)
+    return Items.concatenate("vertex", nodes), Items.concatenate("edge", edges)
+
+
+def _in_bulk(pickles: list[bytes]) -> tuple[Items, Items]:
+    """Return the vertices and edges of molecules in RDKit's binary form; empty bytes are an empty graph."""
+    chem = extra("rdkit.Chem", "chem")
+    filled = np.flatnonzero(list(map(len, pickles)))
+    nodes, edges, understood = unpickle([pickles[i] for i in filled])
+    others = np.setdiff1d(np.arange(len(pickles)), filled[understood])
+    if not len(others):
+        return nodes, edges
+    rest = _one_by_one((chem.Mol(pickles[i]) if pickles[i] else None for i in others), CHEAP_PARTS)
+    nodes, edges = _joined([(nodes, edges), rest])
+    order = np.argsort(np.concatenate([filled[understood], others]))
+    return nodes.take(order), edges.take(order)
+
+
+def _items(molecules: Iterator[Any], stereo: bool) -> tuple[Items, Items]:
+    """Return the vertices and edges of standardised molecules, which are never all kept, as they are large."""
+    first = list(itertools.islice(molecules, _FEW))
+    molecules = itertools.chain(first, molecules)
+    if stereo or len(first) < _FEW:
+        return _one_by_one(molecules, PARTS if stereo else CHEAP_PARTS)
+    pickles = (b"" if molecule is None else molecule.ToBinary(0) for molecule in molecules)
+    return _joined(list(map(_in_bulk, iter(lambda: list(itertools.islice(pickles, _BATCH)), []))))
+
+
 def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Packed:
-    """Pack SMILES or RDKit molecules, one at a time, as RDKit's are far larger than ours."""
-    table = AtomTable(PARTS if "chirality" in chemistry.invariants else CHEAP_PARTS)
+    """Pack SMILES or RDKit molecules."""
     points = [np.empty((0, 3))]
-    with closing(standardized(items, errors, chemistry)) as molecules:
+
+    def located(molecules: Iterable[Any]) -> Iterator[Any]:
         for i, molecule in enumerate(molecules):
             if chemistry.coordinates and molecule is not None and molecule.GetNumAtoms():
                 points.append(_positions(molecule, i))
-            table.add(molecule)
-    nodes, edges = table.items()
+            yield molecule
+
+    with closing(standardized(items, errors, chemistry)) as molecules:
+        nodes, edges = _items(located(molecules), "chirality" in chemistry.invariants)
     positions = np.vstack(points)
     if not np.isfinite(positions).all():
         raise ValueError(
