@@ -36,6 +36,8 @@ type HashGraph struct {
 	// Separate runs Base on the labels and on the hashes apart, and adds the two.
 	Separate bool   `json:"separate"`
 	Seed     uint64 `json:"random_state"`
+	// Weighted hashes the edges' weights in place of their attributes.
+	Weighted bool `json:"weighted"`
 
 	Nodes graph.Standard `json:"fitted_nodes,omitzero"`
 	Edges graph.Standard `json:"fitted_edges,omitzero"`
@@ -49,13 +51,23 @@ func (m *HashGraph) Check() error {
 	if m.Independent && m.Hashing == "lsh" {
 		return errors.New(`independent=True needs hashing="binning": independent projections would compare only the attributes' lengths`)
 	}
+	if m.Weighted && m.Edges.Dim() > 1 {
+		return errors.New("weights have one fitted mean")
+	}
 	return cmp.Or(check.Within("n_hashes", m.Hashes, 1, check.MaxRepeats), check.OneOf("hashing", m.Hashing, "lsh", "binning"),
 		check.Positive("width", m.Width), m.Nodes.Check(), m.Edges.Check())
 }
 
 // Fit implements [Fitter].
 func (m *HashGraph) Fit(_ context.Context, src *graph.Source) error {
-	m.Nodes, m.Edges = graph.Standardize(src.NodeAttributes), src.StandardizeEdges()
+	edges := *src.Collection
+	if m.Weighted {
+		if err := (graph.Needs{Weights: true}).Check(&edges); err != nil {
+			return err
+		}
+		edges.EdgeAttributes = graph.Attributes{Dim: 1, Data: src.AllWeights()}
+	}
+	m.Nodes, m.Edges = graph.Standardize(src.NodeAttributes), edges.StandardizeEdges()
 	if m.Nodes.Dim()+m.Edges.Dim() == 0 && src.NodeStart[src.Len()] > 0 {
 		return errors.New("HashGraphKernel needs vertex or edge attributes, and these graphs have none; supply them, or use its base kernel alone")
 	}
@@ -65,6 +77,9 @@ func (m *HashGraph) Fit(_ context.Context, src *graph.Source) error {
 // Need implements [Needer].
 func (m *HashGraph) Need(needs *graph.Needs) {
 	needs.NodeAttributes, needs.EdgeAttributes = m.Nodes.Dim(), m.Edges.Dim()
+	if m.Weighted {
+		needs.EdgeAttributes, needs.Weights = 0, true
+	}
 }
 
 // Cost implements [Coster].
@@ -95,7 +110,11 @@ func (m *HashGraph) Counter() Counter {
 			given.EdgeLabels = nil
 		}
 		nodes.load(given.NodeAttributes)
-		edges.load(given.EdgeAttributes)
+		if m.Weighted {
+			edges.load(graph.Attributes{Dim: 1, Data: g.Weights})
+		} else {
+			edges.load(g.EdgeAttributes)
+		}
 		if m.Independent {
 			identify(g, &nodes, &edges)
 		}

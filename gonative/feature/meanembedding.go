@@ -17,7 +17,7 @@ func init() { Embeddings.Add("MeanEmbedding", func() Embedding { return NewMeanE
 
 // NewMeanEmbedding returns the kernel with its default parameters.
 func NewMeanEmbedding() *MeanEmbedding {
-	return &MeanEmbedding{VertexVectors: VertexVectors{Rounds: 2}, Gamma: 1, Features: 1024}
+	return &MeanEmbedding{VertexVectors: VertexVectors{Rounds: 2, Attributes: true}, Gamma: 1, Features: 1024}
 }
 
 // MeanEmbedding estimates the mean, over all pairs of a vertex x of one graph and
@@ -43,7 +43,7 @@ func (m *MeanEmbedding) Check() error {
 
 // Fit implements [Fitter]. It sums on one thread, so that the order is fixed.
 func (m *MeanEmbedding) Fit(ctx context.Context, src *graph.Source) error {
-	m.Nodes = graph.Standardize(src.NodeAttributes)
+	m.standardize(src)
 	var needs graph.Needs
 	m.Need(&needs)
 	if err := needs.Check(src.Collection); err != nil {

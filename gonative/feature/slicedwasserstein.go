@@ -14,7 +14,7 @@ func init() { Embeddings.Add("SlicedWasserstein", func() Embedding { return NewS
 
 // NewSlicedWasserstein returns the kernel with its default parameters.
 func NewSlicedWasserstein() *SlicedWasserstein {
-	return &SlicedWasserstein{VertexVectors: VertexVectors{Rounds: 2}, Projections: 64, Quantiles: 16}
+	return &SlicedWasserstein{VertexVectors: VertexVectors{Rounds: 2, Attributes: true}, Projections: 64, Quantiles: 16}
 }
 
 // SlicedWasserstein projects a graph's [VertexVectors] onto standard normal
@@ -38,7 +38,7 @@ func (m *SlicedWasserstein) Check() error {
 
 // Fit implements [Fitter].
 func (m *SlicedWasserstein) Fit(_ context.Context, src *graph.Source) error {
-	m.Nodes = graph.Standardize(src.NodeAttributes)
+	m.standardize(src)
 	return nil
 }
 

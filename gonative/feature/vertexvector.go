@@ -26,9 +26,10 @@ import (
 // mean of the neighbours'. An isolated vertex repeats its own. Edges have no labels
 // or directions here.
 type VertexVectors struct {
-	Rounds    int    `json:"n_iter"`
-	Structure bool   `json:"structure"`
-	Seed      uint64 `json:"random_state"`
+	Rounds     int    `json:"n_iter"`
+	Structure  bool   `json:"structure"`
+	Attributes bool   `json:"attributes"` // use them if the graphs have them
+	Seed       uint64 `json:"random_state"`
 
 	Nodes graph.Standard `json:"fitted_nodes,omitzero"`
 }
@@ -42,6 +43,13 @@ const (
 
 func (m *VertexVectors) check() error {
 	return errors.Join(check.Within("n_iter", m.Rounds, 0, 1000), m.Nodes.Check())
+}
+
+func (m *VertexVectors) standardize(src *graph.Source) {
+	m.Nodes = graph.Standard{}
+	if m.Attributes {
+		m.Nodes = graph.Standardize(src.NodeAttributes)
+	}
 }
 
 // Need implements [Needer].

@@ -122,6 +122,15 @@ func (c *Collection) weights(i int) []float64 {
 	return nil
 }
 
+// AllWeights returns the weight of every edge, as algorithms see it. Every graph must have weights.
+func (c *Collection) AllWeights() []float64 {
+	all := make([]float64, 0, len(c.From))
+	for i := range c.Len() {
+		all = append(all, c.weights(i)...)
+	}
+	return all
+}
+
 // present returns a, or no attributes if it holds NaN.
 func present(a Attributes) Attributes {
 	if len(a.Data) > 0 && math.IsNaN(a.Data[0]) {

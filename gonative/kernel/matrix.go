@@ -3,6 +3,7 @@ package kernel
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -113,6 +114,9 @@ func TrianglesInto(ctx context.Context, graphs *graph.Collection, kernels []*Fit
 					}
 					single := out[(k*n+i)*n:][:i+1]
 					for j, x := range exact[:i+1] {
+						if math.Abs(x) < 1e-18 { // products of these would be subnormal, and slow
+							x = 0
+						}
 						single[j] = float32(x)
 					}
 				}

@@ -43,7 +43,7 @@ def test_mean_embedding(n_iter, structure, gamma):
     want = [[np.exp(-gamma * cdist(a, b, "sqeuclidean") / variance).mean() for b in vectors] for a in vectors]
     kernel = lm.MeanEmbedding(n_iter, gamma, 40_001, structure, random_state=0)
     assert_allclose(kernel.fit_transform(GRAPHS), want, atol=0.015)
-    assert kernel.description_["fitted_variance"] == pytest.approx(variance, rel=0.01)
+    assert kernel.variance_ == pytest.approx(variance, rel=0.01)
 
 
 @pytest.mark.parametrize(("n_iter", "structure"), [(0, False), (2, True)])
@@ -54,3 +54,16 @@ def test_sliced_wasserstein(n_iter, structure):
     quantiles = [np.sort(x @ directions, axis=0)[(levels * len(x)).astype(int)].ravel() for x in vectors]
     got = lm.KernelDistance(lm.SlicedWasserstein(n_iter, 8000, 7, structure, 0)).fit_transform(GRAPHS)
     assert_allclose(got, cdist(quantiles, quantiles) / np.sqrt(7 * 8000), rtol=0.03)
+
+
+def test_attributes_can_be_left_out():
+    bare = lm.Graphs.from_networkx(GRAPHS, attributes=None)
+    for kernel in (lm.MeanEmbedding(random_state=0), lm.SlicedWasserstein(random_state=0)):
+        assert_allclose(kernel(bare), kernel.set_params(attributes=False)(GRAPHS))
+
+
+def test_weights_are_hashed_as_attributes_would_be():
+    graphs = [random_graph(RNG, 6, weights=True) for _ in range(5)]
+    as_attributes = lm.Graphs.from_networkx(graphs, edge_attributes="weight", weight=None)
+    got = lm.HashGraphKernel(random_state=0, weighted=True)(graphs)
+    assert_allclose(got, lm.HashGraphKernel(random_state=0)(as_attributes))

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
 import numbers
 from typing import Any
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from lemango.core import native
-from lemango.data.items import Items, offsets
+from lemango.data.items import Items
 from lemango.data.packed import Packed
-
-_BATCH_VERTICES = 1 << 14
 
 
 def _columns(graphs: Packed, named: Any) -> list[int]:
@@ -75,30 +71,6 @@ def with_edge_lengths(graphs: Packed, keep_coordinates: bool = False, columns: A
     return _noted(graphs, "with_edge_lengths", keep_coordinates=bool(keep_coordinates), columns=columns)
 
 
-def _close_pairs(nodes: Items, points: np.ndarray, cutoff: float) -> np.ndarray:
-    """Return, in order, the pairs of one graph's vertices that are at most ``cutoff`` apart.
-
-    A k-d tree serves many small graphs at once, as one more coordinate puts each out of the others' reach.
-    """
-    reach = min(cutoff, 2 * float(np.linalg.norm(np.ptp(points, axis=0))) + 1)
-    lifted = np.column_stack([points, 4 * reach * nodes.owners()])
-    starts = nodes.start[np.searchsorted(nodes.start, np.arange(0, len(points), _BATCH_VERTICES))]
-    bounds = np.unique(np.append(starts, len(points))).tolist()
-    found, total = [], 0
-    large = nodes.sizes.max() > 1000  # then the pairs may not fit, so they are counted first
-    for first, last in itertools.pairwise(bounds):
-        tree = cKDTree(lifted[first:last], balanced_tree=False)
-        if large:
-            count = int(tree.count_neighbors(tree, reach)) // 2
-            native.reserve(128.0 * (total + count), f"joining {total + count} pairs", "lower the cutoff")
-        pairs = tree.query_pairs(reach, output_type="ndarray").astype(np.int64)
-        keys = np.sort(pairs[:, 0] * (last - first) + pairs[:, 1])
-        found.append(first + np.column_stack(np.divmod(keys, last - first)))
-        total += len(keys)
-        native.reserve(112.0 * total, f"joining {total} pairs", "lower the cutoff")
-    return np.vstack(found)
-
-
 def with_radius_edges(
     graphs: Packed, cutoff: float, keep_coordinates: bool = False, columns: Any = None
 ) -> Packed:
@@ -108,10 +80,10 @@ def with_radius_edges(
     nodes, n = graphs.nodes, len(graphs.directed)
     if nodes.start[-1]:
         found = _columns(graphs, columns)
-        pairs = _close_pairs(nodes, nodes.columns["attributes"][:, found], float(cutoff))
-        owner = nodes.owners()[pairs[:, 0]]
-        source, target = (pairs - nodes.start[owner, None]).T
-        edges = Items.build("edge", offsets(np.bincount(owner, minlength=n)), source=source, target=target)
+        reply = native.call(
+            "radius_edges", None, "auto", graphs=graphs.request(), columns=found, cutoff=float(cutoff)
+        )
+        edges = Items.build("edge", reply["start"], source=reply["source"], target=reply["target"])
         graphs, columns = _measured(graphs, edges, found, keep_coordinates), columns is not None and found
     graphs = graphs._replace(directed=np.zeros(n, bool)).noting(directed=False)
     return _noted(

@@ -44,6 +44,8 @@ class MeanEmbedding(LabelledKernel):
         over the neighbours; the clustering coefficient; and log(1 + triangles).
     random_state
         Fixes the features.
+    attributes
+        Whether to use vertex attributes if the graphs have them.
 
     Examples
     --------
@@ -57,7 +59,13 @@ class MeanEmbedding(LabelledKernel):
     n_features: int = 1024
     structure: bool = False
     random_state: Seed = None
+    attributes: bool = field(default=True, kw_only=True)
     normalize: bool = field(default=False, kw_only=True)
+
+    @property
+    def variance_(self) -> float:
+        """The total variance of the vertex vectors in ``fit``, or 1 if they are all equal."""
+        return float(self.description_["fitted_variance"])
 
 
 @dataclass(eq=False, repr=False)
@@ -69,7 +77,7 @@ class SlicedWasserstein(LabelledKernel):
 
     Parameters
     ----------
-    n_iter, structure
+    n_iter, structure, attributes
         As for ``MeanEmbedding``.
     n_projections
         The number of directions.
@@ -90,4 +98,5 @@ class SlicedWasserstein(LabelledKernel):
     n_quantiles: int = 16
     structure: bool = False
     random_state: Seed = None
+    attributes: bool = field(default=True, kw_only=True)
     normalize: bool = field(default=False, kw_only=True)

@@ -153,6 +153,11 @@ class RBF(Framework):
     gamma: float | Literal["median"] = "median"
     power: float = 2
 
+    @property
+    def gamma_(self) -> float:
+        """The value in use after ``fit``."""
+        return float(self.description_.get("fitted_gamma", self.description_["gamma"]))
+
 
 def _terms(kernel: Kernel) -> list[tuple[Kernel, float]]:
     """Return a kernel as weighted terms, opening a sum that is not normalised."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -58,6 +58,8 @@ class HashGraphKernel(Framework):
         Whether to run the base on the labels and on the hashes apart, and add the two.
     random_state
         Fixes the hash functions.
+    weighted
+        Whether to hash the edges' weights in place of their attributes.
 
     Examples
     --------
@@ -73,6 +75,7 @@ class HashGraphKernel(Framework):
     independent: bool = False
     separate: bool = False
     random_state: Seed = None
+    weighted: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False, repr=False)

@@ -22,7 +22,7 @@ import scipy.stats
 
 from lemango.core import lapack, native
 from lemango.data.graphs import Graphs
-from lemango.models.ridge_solver import alike_columns
+from lemango.models.inverses import alike_columns
 
 _COVERAGE = 0.9
 
