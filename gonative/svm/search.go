@@ -34,6 +34,8 @@ type Search struct {
 	// Unscored says that nothing depends on the score. With a single C, only
 	// as many folds are then tested as the calibration needs.
 	Unscored bool
+	// Exhaustive tests every C on every fold. Set it if one fold says little about the next, as with groups.
+	Exhaustive bool
 }
 
 // Run returns the model of the C with the best score, the least of those that tie.
@@ -86,7 +88,7 @@ func (s *Search) crossValidate(ctx context.Context, r *race) error {
 	if folds == 1 {
 		return nil
 	}
-	if s.Unscored && len(r.entrants) == 1 {
+	if s.Unscored && !s.Exhaustive && len(r.entrants) == 1 {
 		folds = r.foldsToCalibrate(folds)
 	}
 	stage := run.Begin(ctx, "training", float64(folds))
@@ -94,7 +96,7 @@ func (s *Search) crossValidate(ctx context.Context, r *race) error {
 		if err := r.lap(ctx, first, min(2*first+1, folds), stage); err != nil {
 			return err
 		}
-		if s.Scorer == nil && 2*first+1 < folds {
+		if s.Scorer == nil && !s.Exhaustive && 2*first+1 < folds {
 			r.abandon(s.Rival)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"lemango/gonative/calibrate"
 	"lemango/gonative/dataset"
 	"lemango/gonative/feature"
@@ -174,6 +176,11 @@ func TestScoresAreThoseOfAModelPerFold(t *testing.T) {
 				}
 			}
 			plain = append(plain, right/n)
+		}
+		task.Cs = cs
+		all, err := (&svm.Search{Task: *task, Folds: folds, Exhaustive: true}).Run(t.Context())
+		if graphtest.Check(t, err); !floats.EqualApprox(all.Scores, plain, 0.015) {
+			t.Errorf("%d classes: the scores are %v, not %v", classes, all.Scores, plain)
 		}
 		m := models[0]
 		if chosen := plain[slices.Index(cs, m.C)]; math.Abs(chosen-m.Score) > 0.01 || chosen < slices.Max(plain)-0.01 {

@@ -15,8 +15,11 @@ func init() { register("svm_search", searchSVMs) }
 type svmRequest struct {
 	Kernel, Cs []float64
 	// Ask says that Python scores each C.
-	Ask, Unscored bool
-	Searches      []struct {
+	Ask bool
+	// These are as in [svm.Search].
+	Unscored, Exhaustive bool
+
+	Searches []struct {
 		Classes, Known, Folds, Test []int32
 		Weights                     []float64
 		Rival                       *svm.Record
@@ -37,7 +40,7 @@ func searchSVMs(ctx context.Context, r *svmRequest) (any, error) {
 		asked := r.Searches[s]
 		search := svm.Search{
 			Task:  svm.Task{Matrix: matrix, Classes: asked.Classes, RowWeights: asked.Weights, Cs: r.Cs},
-			Folds: asked.Folds, Known: asked.Known, Rival: asked.Rival, Unscored: r.Unscored,
+			Folds: asked.Folds, Known: asked.Known, Rival: asked.Rival, Unscored: r.Unscored, Exhaustive: r.Exhaustive,
 		}
 		if r.Ask {
 			search.Scorer = pythonScorer(ctx, s)

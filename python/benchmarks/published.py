@@ -155,7 +155,7 @@ def _regressor(*orders: int, pooling: str = "mean") -> Any:
 
 
 SVM = (
-    "Accuracy in percent by `evaluate`: 10 folds, with C and the rounds chosen by 10 inner folds. "
+    "Accuracy in percent by `evaluate` with `single_matrix=True`: 10 folds, with C and the rounds chosen by 10 inner folds. "
     "The thesis repeats that ten times; our repetitions follow the ×. Edge labels are not used."
 )
 TIME = "Seconds of processor time for the normalised matrix on one thread. The thesis's machines differ from ours."

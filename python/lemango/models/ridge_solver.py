@@ -21,6 +21,7 @@ from lemango.models.inverses import Factored, Regression, Without, alike_columns
 from lemango.models.kernel_model import Solution
 from lemango.models.scoring import check_scoring, score, score_tasks, take
 
+_FAILURE = "the kernel matrix is indefinite or too ill-conditioned; normalise it, or give larger alphas"
 _LEAST_ALPHA = 1e-14
 """As a share of the matrix's trace: rounding swamps anything less."""
 
@@ -81,10 +82,9 @@ class RidgeSolver:
 
     def _deal(self, train: np.ndarray, drawn: int) -> np.ndarray:
         """Return the inner fold of each graph, or -1 if it does not train."""
-        if not self._measured[train].any(axis=0).all():
-            raise ValueError(
-                f"column {self._measured[train].any(axis=0).argmin()} of y is missing for every graph that trains"
-            )
+        known = self._measured[train].any(axis=0)
+        if not known.all():
+            raise ValueError(f"column {known.argmin()} of y is missing for every graph that trains")
         n_folds = len(train) if self._model.cv is None else count("cv", self._model.cv, 2)
         groups = None if self._data.groups is None else self._data.groups[train]
         folds = np.full(len(self._targets), -1)
@@ -116,10 +116,9 @@ class RidgeSolver:
         """Return the alphas to try that rounding does not swamp."""
         sizes = abs(matrix.diagonal()[train]) * self._weights[train]
         shift = round(np.log10(sizes.mean())) if sizes.any() else 0
-        alphas = (
-            [float(f"1e{power + shift}") for power in range(-5, 2)] if self._alphas is None else self._alphas
-        )
-        return [float(alpha) for alpha in alphas if alpha >= _LEAST_ALPHA * sizes.sum()]
+        defaults = [float(f"1e{power + shift}") for power in range(-5, 2)]
+        alphas = defaults if self._alphas is None else self._alphas.tolist()
+        return [alpha for alpha in alphas if alpha >= _LEAST_ALPHA * sizes.sum()]
 
     def solve(self, kernel: Kernel, matrix: np.ndarray) -> list[Solution | str | None]:
         """Return the solution for each split. Of alphas that tie, the largest wins."""
@@ -132,11 +131,8 @@ class RidgeSolver:
                 merit = self._score(s, fit.errors)
                 if s not in best or merit > best[s][0] or np.isnan(best[s][0]):
                     best[s] = merit, alpha, fit.dual
-        failure = (
-            "the kernel matrix is indefinite or too ill-conditioned; normalise it, or give larger alphas"
-        )
         return [
-            self._solution(matrix, s, *best[s]) if s in best else failure for s in range(len(self._splits))
+            self._solution(matrix, s, *best[s]) if s in best else _FAILURE for s in range(len(self._splits))
         ]
 
     def _solution(self, matrix: np.ndarray, s: int, merit: float, alpha: float, dual: np.ndarray) -> Solution:
@@ -159,10 +155,8 @@ class RidgeSolver:
             ]
         fits = {s: _Fit(np.zeros(self._targets.shape), np.zeros(self._targets.shape)) for s in splits}
         for batch in self._batches[splits]:
-            places, inverses = (
-                np.ix_(batch.rows, batch.columns),
-                batch.inverses(matrix, alpha / self._weights[batch.rows]),
-            )
+            places = np.ix_(batch.rows, batch.columns)
+            inverses = batch.inverses(matrix, alpha / self._weights[batch.rows])
             for (s, regression), inverse in zip(batch.regressions.items(), inverses, strict=True):
                 dual, errors = lapack.interruptible(regression.solve, inverse, rows=len(batch.rows))
                 fits[s].dual[places], fits[s].errors[places] = dual, errors

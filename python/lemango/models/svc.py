@@ -9,7 +9,6 @@ import numpy as np
 import scipy.sparse
 from sklearn.base import ClassifierMixin
 
-from lemango.core import native
 from lemango.core.calibration import Calibration, apply_calibration
 from lemango.core.params import Seed
 from lemango.data.examples import Examples, examples
@@ -70,6 +69,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
     """
 
     classes_: Any
+    calibration_: Calibration | None
 
     def __init__(
         self,
@@ -165,7 +165,8 @@ class KernelSVC(ClassifierMixin, KernelModel):
 
     def _fold_model(self, solution: Solution) -> FoldModel:
         trained: Trained = solution.model
-        scores = _flat(np.hstack([native.matrix(task["scores"]) for task in trained.tasks]))
+        columns = [task["scores"]["data"].reshape(-1, task["scores"]["width"]) for task in trained.tasks]
+        scores = _flat(np.hstack(columns))
         answers = apply_calibration(_calibration(trained), scores)
         known = {"predict": trained.classes[answers.numbers], "predict_proba": answers.probabilities}
         if self.decision_function_shape == "ovr" or len(trained.classes) == 2:

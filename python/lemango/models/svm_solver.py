@@ -54,15 +54,16 @@ class SVMSolver:
     def _search(self, rows: np.ndarray, classes: np.ndarray, numbers: np.ndarray) -> dict[str, Any]:
         """Return Go's request to train on these graphs."""
         data, n = self._data, len(self._data.y)
-        search = {"classes": np.zeros(n, np.int32), "folds": np.full(n, -1, np.int32), "weights": np.ones(n)}
-        search["classes"][rows] = numbers
+        row_classes, folds, weights = np.zeros(n, np.int32), np.full(n, -1, np.int32), np.ones(n)
+        row_classes[rows] = numbers
         groups = None if data.groups is None else data.groups[rows]
-        search["folds"][rows] = inner_folds(numbers, count("cv", self._model.cv, 2), self._drawn, groups)
+        folds[rows] = inner_folds(numbers, count("cv", self._model.cv, 2), self._drawn, groups)
         if data.weights is not None:
-            search["weights"][rows] = data.weights[rows]
+            weights[rows] = data.weights[rows]
         if numbers.min() < numbers.max():
-            search["weights"][rows] *= class_weights(self._model.class_weight, classes, numbers)[numbers]
-        return search | {"known": np.arange(len(classes), dtype=np.int32)}
+            weights[rows] *= class_weights(self._model.class_weight, classes, numbers)[numbers]
+        known = np.arange(len(classes), dtype=np.int32)
+        return {"classes": row_classes, "known": known, "folds": folds, "weights": weights}
 
     def _judge(self, question: dict[str, Any]) -> np.ndarray:
         """Score what one C says about the graphs that were held out."""
@@ -92,6 +93,7 @@ class SVMSolver:
             cs=self._Cs,
             ask=self._chooses and self._scorer is not None,
             unscored=not self._chooses,
+            exhaustive=self._data.groups is not None,
         )
         if self._n_tasks == 1:  # of several, one may lose with a kernel that is best for their mean
             for search, reply in zip(self._searches, replies, strict=True):
