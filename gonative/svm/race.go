@@ -23,18 +23,30 @@ type entrant struct {
 	running bool
 	Record
 	scores []float64 // for each row that it was tested on, in the order of race.tested
-	seeds  seeds     // from the first fold
+	seeds  []seeds   // by fold
+}
+
+// nearest returns the solution on a fold if there is one, and otherwise that on the first.
+func (e *entrant) nearest(fold int) seeds {
+	switch {
+	case fold < len(e.seeds):
+		return e.seeds[fold]
+	case len(e.seeds) > 0:
+		return e.seeds[0]
+	}
+	return nil
 }
 
 // race is a cross-validation of several Cs, a few folds at a time.
 type race struct {
 	*sample
-	entrants []*entrant
-	tested   []int32
+	entrants  []*entrant
+	tolerance float64
+	tested    []int32
 }
 
 func (d *sample) race(cs []float64) *race {
-	r := &race{sample: d}
+	r := &race{sample: d, tolerance: coarseTolerance}
 	for _, c := range cs {
 		r.entrants = append(r.entrants, &entrant{c: c, running: true, Record: Record{Right: make([]bool, d.matrix.n)}})
 	}
@@ -54,8 +66,8 @@ func (r *race) lap(ctx context.Context, first, end int, stage *run.Stage) error 
 	}
 	tests, outcomes := make([][]int32, end-first), make([][]outcome, end-first)
 	err := run.For(ctx, end-first, func(f int) error {
-		t := r.trial(first + f)
-		tests[f], outcomes[f] = t.test, t.run(ctx, cs, running[0].seeds)
+		t := r.trial(first+f, r.tolerance)
+		tests[f], outcomes[f] = t.test, t.run(ctx, cs, running[0].nearest(first+f))
 		stage.Add(1)
 		return ctx.Err()
 	})
@@ -70,8 +82,8 @@ func (r *race) lap(ctx context.Context, first, end int, stage *run.Stage) error 
 				continue
 			}
 			o := outcomes[f][c]
-			if e.seeds == nil {
-				e.seeds = o.seeds
+			if first+f == len(e.seeds) {
+				e.seeds = append(e.seeds, o.seeds)
 			}
 			e.scores = append(e.scores, o.scores...)
 			for place, i := range test {
@@ -131,6 +143,26 @@ func (r *race) abandon(rival *Record) {
 			e.running = false
 		}
 	}
+}
+
+// closeCall, over the root of the number of rows, is about twice the deviation of a coarse accuracy from the exact one.
+const closeCall = 0.1
+
+// runOff tests the entrants that are close to the best, and to the rival, once more at libsvm's tolerance.
+func (r *race) runOff(ctx context.Context, folds int, rival *Record) error {
+	bar := r.best().Score
+	if rival != nil {
+		bar = max(bar, rival.Score)
+	}
+	for _, e := range r.running() {
+		e.running = e.Score >= bar-closeCall/math.Sqrt(float64(len(r.rows)))
+		e.scores = nil
+	}
+	if r.best() == nil {
+		return nil
+	}
+	r.tolerance, r.tested = tolerance, nil
+	return r.lap(ctx, 0, folds, run.Begin(ctx, "choosing", float64(folds)))
 }
 
 // best returns the running entrant with the highest score, the least C of those that tie, or nil.

@@ -55,8 +55,10 @@ func (s *Search) Run(ctx context.Context) (*Model, error) {
 			return nil, err
 		}
 		best := r.best()
-		if best == nil && math.IsNaN(r.entrants[0].Score) {
-			break
+		unsolved := slices.IndexFunc(r.entrants, func(e *entrant) bool { return math.IsNaN(e.Score) })
+		if best == nil && unsolved >= 0 { // smaller Cs may have been abandoned in its favour
+			tried = unsolved
+			continue
 		}
 		if best == nil || s.Rival != nil && best.Score < s.Rival.Score {
 			return nil, ErrBeaten
@@ -100,9 +102,17 @@ func (s *Search) crossValidate(ctx context.Context, r *race) error {
 			r.abandon(s.Rival)
 		}
 	}
-	if s.Scorer == nil {
+	switch {
+	case s.Scorer != nil:
+		return s.judge(ctx, r)
+	case s.Unscored || r.best() == nil:
 		return nil
 	}
+	return r.runOff(ctx, folds, s.Rival)
+}
+
+// judge has the scorer replace the accuracy of each C.
+func (s *Search) judge(ctx context.Context, r *race) error {
 	for _, e := range r.running() {
 		calibration, err := r.calibration(ctx, e)
 		if err != nil {
@@ -148,7 +158,7 @@ func (d *sample) train(ctx context.Context, e *entrant) ([]Machine, error) {
 		for second := first + 1; second < len(d.classes); second++ {
 			p.start(d.matrix, rows[first], rows[second], d.weights)
 			p.raise(e.c)
-			p.seed(e.seeds[[2]int{first, second}])
+			p.seed(e.nearest(0)[[2]int{first, second}])
 			steps := maxSteps
 			converged := p.solve(ctx, tolerance, &steps)
 			if err := ctx.Err(); err != nil {

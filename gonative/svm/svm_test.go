@@ -183,7 +183,7 @@ func TestScoresAreThoseOfAModelPerFold(t *testing.T) {
 			t.Errorf("%d classes: the scores are %v, not %v", classes, all.Scores, plain)
 		}
 		m := models[0]
-		if chosen := plain[slices.Index(cs, m.C)]; math.Abs(chosen-m.Score) > 0.01 || chosen < slices.Max(plain)-0.01 {
+		if chosen := plain[slices.Index(cs, m.C)]; math.Abs(chosen-m.Score) > 1e-9 || chosen < slices.Max(plain) {
 			t.Errorf("%d classes: C = %g with %g was chosen, where the scores are %v", classes, m.C, m.Score, plain)
 		}
 	}

@@ -6,7 +6,7 @@
 //   - All of them read one shared copy of it (matrix.go, solver.go).
 //   - Each C starts from the one before, and each fold from the first (pair.go, trial.go).
 //   - Folds are solved coarsely, and a C that has fallen hopelessly behind is
-//     abandoned (race.go). Only the final fit needs libsvm's tolerance (search.go).
+//     abandoned. Only close calls (race.go) and the final fit (search.go) need libsvm's tolerance.
 package svm
 
 import (

@@ -10,7 +10,7 @@ import (
 const (
 	tolerance = 1e-3       // as libsvm's
 	maxSteps  = 10_000_000 // likewise
-	// coarseTolerance is enough to tell which C is best.
+	// coarseTolerance is enough to tell which Cs are among the best.
 	coarseTolerance = 0.1
 	// stepsPerRow bounds a fit in a search that has solved a smaller C, and so can do without this one.
 	stepsPerRow = 1000
@@ -31,14 +31,15 @@ type outcome struct {
 // trial trains on all folds but one, and tests on that one.
 type trial struct {
 	*sample
-	train  [][]int32
-	test   []int32
-	across []float32 // each row's kernel with the rows tested, if some pair needs it
+	tolerance float64
+	train     [][]int32
+	test      []int32
+	across    []float32 // each row's kernel with the rows tested, if some pair needs it
 }
 
-func (d *sample) trial(fold int) *trial {
+func (d *sample) trial(fold int, tolerance float64) *trial {
 	train, test := d.split(fold)
-	return &trial{sample: d, train: train, test: test}
+	return &trial{sample: d, tolerance: tolerance, train: train, test: test}
 }
 
 // run tries each of cs in turn, the first from its seeds, up to one that does not converge.
@@ -86,7 +87,7 @@ func (t *trial) run(ctx context.Context, cs []float64, start seeds) []outcome {
 
 // goal returns the tolerance for a C. It is no coarser than what one variable can add to a decision value.
 func (t *trial) goal(c float64) float32 {
-	return float32(min(max(c*t.scale, tolerance), coarseTolerance))
+	return float32(min(max(c*t.scale, tolerance), t.tolerance))
 }
 
 // decide writes the pair's decision value for each row tested.
