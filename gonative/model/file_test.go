@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,21 @@ func use(ctx context.Context, o *Object, graphs *graph.Collection) error {
 	return errors.Join(err, computing, predicting)
 }
 
+var (
+	leaves       = regexp.MustCompile(`\{"\$array":\d+\}|\[[^\[\]{}]*\]|-?\d[\d.e+-]*|true|false|null`)
+	replacements = []string{"null", "-1", "0", "1", "3", "70000", "1099511627776", "1e308", "true", "[]", "[0]", "[2,1]", `{"$array":0}`}
+)
+
+// withLeaf replaces a number, a flag, a flat list or an array. Such changes keep JSON valid, as few random bytes do.
+func withLeaf(text []byte, leaf, replacement int) []byte {
+	places := leaves.FindAllIndex(text, -1)
+	if len(places) == 0 || replacement == 0 {
+		return text
+	}
+	place := places[leaf%len(places)]
+	return slices.Concat(text[:place[0]], []byte(replacements[replacement%len(replacements)]), text[place[1]:])
+}
+
 // FuzzRead seals each mutated file correctly, so that the parser is reached. Unless text
 // is empty it becomes the file's JSON, whose length can so change without breaking the zip.
 func FuzzRead(f *testing.F) {
@@ -145,14 +161,14 @@ func FuzzRead(f *testing.F) {
 		original, err := os.ReadFile(path)
 		graphtest.Check(f, err)
 		for _, file := range [][]byte{original, resaved(f, path)} {
-			edited(file, func(members map[string][]byte) { f.Add(file, members[objectMember]) })
-			f.Add(file, []byte{})
+			edited(file, func(members map[string][]byte) { f.Add(file, members[objectMember], uint16(0), uint8(0)) })
+			f.Add(file, []byte{}, uint16(0), uint8(0))
 		}
 	}
-	f.Fuzz(func(t *testing.T, file, text []byte) {
+	f.Fuzz(func(t *testing.T, file, text []byte, leaf uint16, replacement uint8) {
 		var edit func(map[string][]byte)
 		if len(text) > 0 {
-			edit = func(members map[string][]byte) { members[objectMember] = text }
+			edit = func(members map[string][]byte) { members[objectMember] = withLeaf(text, int(leaf), int(replacement)) }
 		}
 		ctx, cancel := context.WithTimeout(run.WithWorkers(run.WithMemory(t.Context(), 1e8), 1), time.Second)
 		defer cancel()

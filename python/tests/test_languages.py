@@ -156,6 +156,19 @@ def test_a_kernel_from_go_can_be_fitted_again_in_python(kernel, drive, tmp_path)
     assert_array_equal(clone(model.kernel_).fit(X).transform(X), model.kernel_.transform(X))
 
 
+@pytest.mark.parametrize(
+    "description", [{"name": "KernelRidge"}, {"name": "KGNNRegressor", "epochs": 2}], ids=str
+)
+def test_python_reads_smiles_for_a_model_that_go_trained_on_molecules(description, drive, tmp_path):
+    smiles = ["CCO", "CC(=O)[O-]", "c1ccccc1N", "CCCl", "C1CC1"]
+    graphs = lm.Graphs.from_smiles(smiles)
+    lm.save(graphs, tmp_path / "molecules")
+    drive("go", "fit", tmp_path / "molecules", tmp_path / "m", json.dumps(description), *range(5))
+    model = lm.load(tmp_path / "m")
+    want = drive("go", "predict", tmp_path / "molecules", tmp_path / "m")["predict"]
+    assert model.predict(smiles).tolist() == model.predict(graphs).tolist() == want
+
+
 def test_c_takes_any_class_numbers(drive, tmp_path):
     drive("c", "fit", "graphs", tmp_path / "m", "KernelSVC", *CLASS_TARGETS["signs"])
     assert lm.load(tmp_path / "m").classes_.tolist() == [-1, 1]
