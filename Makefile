@@ -35,9 +35,10 @@ test-notebooks: $(VENV)/.extra-test $(VENV)/.gonb
 	$(JUPYTER) "$(PY)" -m pytest -m notebook
 
 FUZZTIME ?= 5m
-fuzz:
+fuzz: $(VENV)/.extra-test
 	for target in dataset:ReadTU dataset:PlainLines dataset:ReadGraph6 graph:Label kernel:Description gnn:Model model:Read; do \
 		go test ./gonative/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(FUZZTIME) || exit; done
+	LEMANGO_FUZZ_SECONDS=300 "$(BIN)/pytest" python/tests/test_load_data.py -k damaged
 
 lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 	go run $(GOLANGCI) run ./...

@@ -163,7 +163,7 @@ def quality() -> None:
     ).T
     features = {
         "Morgan counts": normalize(scipy.sparse.csr_matrix((entries[0].astype(float), entries[1:]))),
-        "WL, elements": hashed().fit_transform(lm.Graphs.from_rdkit(parsed)),
+        "WL, elements": hashed().fit_transform(lm.Graphs.from_rdkit(parsed, invariants="element")),
         'WL, `invariants="morgan"`': hashed().fit_transform(
             lm.Graphs.from_rdkit(parsed, invariants="morgan")
         ),

@@ -1,5 +1,7 @@
 """PyTorch Geometric's datasets, loaders and keys."""
 
+import itertools
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -45,6 +47,13 @@ def test_a_tu_dataset_knows_its_columns(dataset):
     assert_array_equal(kernel.fit_transform(data), kernel.transform(list(data)))
     with pytest.raises(ValueError, match="look like one-hot"):
         lm.wl_hash(list(data))
+
+
+def test_indices_are_not_taken_for_labels_from_1():
+    X = Graphs.from_edges([], [2], labels=[1, 2])
+    for first, second in itertools.permutations([X, [pyg.data.Data(torch.eye(2))]]):
+        with pytest.raises(ValueError, match="numbered otherwise"):
+            lm.WeisfeilerLeman().fit(first).transform(second)
 
 
 def test_loaders_give_every_graph_in_order():

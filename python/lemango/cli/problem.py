@@ -88,7 +88,9 @@ def read_problem(args: argparse.Namespace) -> Problem:
     groups = read_cells(table, args.groups) if args.groups else None
     with by_place(table.where):
         data = examples(graphs, y, weights, scaffolds(graphs) if args.scaffolds else groups, blanks=True)
-    stated = "classification" if classes and y.ndim == 1 and 2 * len(np.unique(y)) <= len(y) else None
+    stated: Task | None = (
+        "classification" if classes and y.ndim == 1 and 2 * len(np.unique(y)) <= len(y) else None
+    )
     task = guess_task(data.y, args.task or stated)
     print(_summary(data, task), flush=True)
     names = [table.names[table.find(name)].strip() for name in args.target]

@@ -114,7 +114,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     if kernel is not None and not args.class_weight:
         estimator, grid = kernel, _grid(args)
     else:
-        estimator, grid = _model(args, kernel, problem.task), _grid(args) if kernel is None else None
+        estimator, grid = _model(args, kernel, problem.task), _grid(args) if kernel is None else {}
     usual_repeats = 1 if kernel is None else 10
     result = lm.evaluate(
         estimator,

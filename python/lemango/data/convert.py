@@ -118,12 +118,23 @@ def _forms(items: Items) -> list[str]:
     return sorted(forms)
 
 
+def _largest(items: Items) -> int:
+    return min(max((value for value in items.values if isinstance(value, int)), default=0), 2**53)
+
+
+def _sides(graphs: Packed) -> list[tuple[str, str, Items]]:
+    return [("node_labels", "vertex", graphs.nodes), ("edge_labels", "edge", graphs.edges)]
+
+
 def record(graphs: Graphs) -> Reading:
     """Return what an estimator that is fitted on ``graphs`` keeps of their reading."""
     reading = {"source": "arrays"} | graphs._reading
     if reading.get("directed") and not graphs._packed.one_way().any():
         reading["directed"] = None  # they equal undirected graphs
-    return reading | {"forms": {"node_labels": _forms(graphs._nodes), "edge_labels": _forms(graphs._edges)}}
+    sides = _sides(graphs._packed)
+    forms = {option: _forms(items) for option, _, items in sides}
+    largest = {option: _largest(items) for option, _, items in sides}
+    return reading | {"forms": forms, "largest": largest}
 
 
 def _check_direction(graphs: Packed, directed: bool | None) -> None:
@@ -144,7 +155,7 @@ def _check_direction(graphs: Packed, directed: bool | None) -> None:
 def _check_forms(graphs: Packed, reading: Reading, uses: UsesLabels) -> None:
     """Refuse labels that cannot equal any of those in ``fit``, so that all graphs would look alike."""
     same_source = graphs.reading.get("source") == reading.get("source")
-    for option, kind, items in ("node_labels", "vertex", graphs.nodes), ("edge_labels", "edge", graphs.edges):
+    for option, kind, items in _sides(graphs):
         known = reading.get("forms", {}).get(option)
         if not known or not items.values or (same_source and known != [_UNLABELLED]):
             continue
@@ -155,6 +166,22 @@ def _check_forms(graphs: Packed, reading: Reading, uses: UsesLabels) -> None:
             raise ValueError(
                 f"graph {items.owners()[first]} has the {kind} label {items.values[items.columns['labels'][first]]!r:.60}, "
                 f"but those of fit were labelled by {' or '.join(known):.200}; label both alike, or fit with {option}=False"
+            )
+
+
+def _check_indices(graphs: Packed, reading: Reading, uses: UsesLabels) -> None:
+    """Refuse to compare the indices of one-hot columns with labels from elsewhere that cannot be those indices."""
+    if graphs.reading.get("source") == reading.get("source"):
+        return
+    for option, kind, items in _sides(graphs):
+        given, fitted = (one.get("one_hot", {}).get(option) for one in (graphs.reading, reading))
+        if not given and not fitted:
+            continue
+        largest = reading.get("largest", {}).get(option, 0) if given else _largest(items)
+        if largest >= (given or fitted) and uses(option):
+            raise ValueError(
+                f"{given or fitted} one-hot columns cannot stand for {kind} labels up to {largest}, so these graphs "
+                "are numbered otherwise than those of fit; pass a TUDataset itself, or read both the same way"
             )
 
 
@@ -169,6 +196,7 @@ def conform(graphs: Graphs, reading: Reading, uses: UsesLabels = lambda _: True)
     packed = graphs._packed
     _check_direction(packed, reading.get("directed"))
     _check_forms(packed, reading, uses)
+    _check_indices(packed, reading, uses)
     aligned = packed.aligned(reading)
     return graphs if aligned is packed else Graphs(*aligned)
 

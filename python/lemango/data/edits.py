@@ -51,7 +51,7 @@ def with_descriptors(graphs: Packed, table: Any) -> Packed:
     if isinstance(table, dict):
         names, table = list(table), list(zip(*table.values(), strict=True))
     if np.ma.isMaskedArray(table):
-        table = table.astype(float).filled(np.nan)
+        table = np.ma.filled(table.astype(float), np.nan)
     table = np.asarray(table) if hasattr(table, "__array__") else list(table)
     if len(table) != len(graphs.directed):
         raise ValueError(

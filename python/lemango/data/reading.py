@@ -8,8 +8,10 @@ A reading is plain JSON. ``Graphs`` carry one, ``fit`` keeps it as ``reading_``,
 - ``steps``: the calls, as name and arguments, that have turned coordinates into edges.
 - ``replaced``: which of ``"labels"`` and ``"attributes"`` the user has put in place of those that were read.
 - ``descriptors``: the names of their columns.
+- ``one_hot``: the number of columns, where the labels of vertices or edges are only the index of one.
 - ``targets``: the names of the columns that the command was fitted on.
 - ``forms``: after ``fit``, what kinds of value labelled the vertices and the edges.
+- ``largest``: after ``fit``, the largest of their labels, if these were integers.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from typing import Any
 
 Reading = dict[str, Any]
 
-_OPEN = {"keys": [None], "PyG": ["auto"], "molecules": []}
+_OPEN: dict[str, list[Any]] = {"keys": [None], "PyG": ["auto"], "molecules": []}
 """By source, the values of an option that contradict no other value."""
 _HARMLESS = ("coordinates", "pos", "named")
 """Options that need not agree: a method that needs attributes asks for them itself."""

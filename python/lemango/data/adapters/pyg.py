@@ -114,13 +114,12 @@ def _split(
     return [np.hstack(labels)], attributes if attributes.size else None
 
 
-def _keys_per_item(graphs: list[Any], start: np.ndarray) -> set[str]:
-    """Return the keys that have a row for each vertex, or each edge, and that are not read by name."""
-    keys = {key for graph in graphs for key in graph.keys() if not _NO_DATA.fullmatch(key)}  # noqa: SIM118
+def _keys_per_item(graphs: list[Any], keys: set[str], start: np.ndarray) -> set[str]:
+    """Return those of the keys that have a row for each vertex, or for each edge."""
 
     def rows(graph: Any, key: str) -> int:
-        value = getattr(graph, key, None)
-        return len(value) if isinstance(value, list | tuple) or getattr(value, "ndim", 0) else 0
+        value: Any = getattr(graph, key, None)
+        return len(value) if isinstance(value, list | tuple) or len(getattr(value, "shape", ())) else 0
 
     sizes = np.diff(start).tolist()
     return {key for key in keys if start[-1] and [rows(graph, key) for graph in graphs] == sizes}
@@ -150,7 +149,7 @@ class _Side:
             raise ValueError(
                 f'{key} must be "auto", "one_hot", "labels", "attributes", a number of one-hot columns or None, not {role!r}'
             )
-        self.kind, self.role, self.attributes = kind, role, None
+        self.kind, self.role, self.attributes, self.n_indices = kind, role, None, 0
         self.keys = [label] if isinstance(label, str) else list(label or [])
         columns = [_gather(graphs, name, start) for name in self.keys]
         for name, column in zip(self.keys, columns, strict=True):
@@ -166,6 +165,8 @@ class _Side:
                 self.role = _guess_role(kind, key, values, dataset) if role == "auto" else role
                 own, self.attributes = _split(kind, key, values, start, self.role)
                 columns = own + columns
+                if self.role == "one_hot" and _known_blocks(dataset, kind, values.shape[1]) is None:
+                    self.n_indices = values.shape[1]
         self.labels = _tuples(columns)
 
     def check_used(self, unused: set[str]) -> None:
@@ -215,10 +216,14 @@ def from_pyg(
     edge_start = offsets([part.shape[1] for part in ends])
     source, target = np.hstack([np.empty((2, 0), np.int64), *ends])
 
+    all_keys = set().union(*(graph.keys() for graph in graphs))
+    keys = {key for key in all_keys if not _NO_DATA.fullmatch(key)}
     # With as many arcs as vertices, only its name tells what a key describes.
-    node_keys = {key for key in _keys_per_item(graphs, start) if not key.startswith(("edge_", "weight"))}
-    edge_keys = _keys_per_item(graphs, edge_start) - node_keys
-    if any("edge_label_index" in graph for graph in graphs):
+    node_keys = {
+        key for key in _keys_per_item(graphs, keys, start) if not key.startswith(("edge_", "weight"))
+    }
+    edge_keys = _keys_per_item(graphs, keys, edge_start) - node_keys
+    if "edge_label_index" in all_keys:
         edge_keys -= {"edge_label"}  # the targets of link prediction
     node_labels = _label_keys("vertex", node_keys, x) if label == "auto" else label
     edge_labels = _label_keys("edge", edge_keys, edge_attr) if edge_label == "auto" else edge_label
@@ -227,11 +232,15 @@ def from_pyg(
     nodes.check_used(node_keys - {"node_labels"} if label == "auto" else set())
     edges.check_used(edge_keys - {"edge_labels", "weight"} if edge_label == "auto" else set())
 
-    points, attributes = _gather(graphs, "pos", start) if pos else None, nodes.attributes
+    points, attributes = (
+        _gather(graphs, "pos", start) if pos and "pos" in all_keys else None,
+        nodes.attributes,
+    )
     if points is not None:
         attributes = points if attributes is None else np.hstack([attributes, points])
     # PyG's from_networkx keeps networkx's name for weights.
-    weights = _gather(graphs, "weight" if "weight" in edge_keys else "edge_weight", edge_start)
+    weight = "weight" if "weight" in edge_keys and "edge_weight" not in all_keys else "edge_weight"
+    weights = _gather(graphs, weight, edge_start) if weight in all_keys else None
     arcs = Items.build(
         "edge", edge_start, edges.labels, edges.attributes, weights, source=source, target=target
     )
@@ -245,4 +254,5 @@ def from_pyg(
         label=nodes.keys if start[-1] else "auto",
         edge_label=edges.keys if edge_start[-1] else "auto",
     )
+    packed = packed.noting(one_hot={"node_labels": nodes.n_indices, "edge_labels": edges.n_indices})
     return packed._replace(n_coordinates=0 if points is None else points.shape[1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import numbers
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -163,7 +164,7 @@ def standardized(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Gen
         for i, item in enumerate(as_iterator(items)):
             if isinstance(item, str | standardize.chem.Mol):
                 molecule = standardize(item)
-            elif is_missing(item):
+            elif is_missing(item) or isinstance(item, numbers.Number):
                 molecule = None
             else:
                 raise ValueError(f"graph {i} is {item!r:.60}, which is neither SMILES nor an RDKit molecule")
