@@ -100,18 +100,19 @@ class AtomTable:
 
     def items(self) -> tuple[Items, Items]:
         """Return the vertices, which are labelled by all their parts, and the edges."""
-        rows = tuple(tuple(map(_label, row)) for row in self.atom_codes)
         nodes = Items(offsets(self.n_atoms))
-        if rows:
-            parts = dict(zip(self.parts, zip(*rows, strict=True), strict=True))
-            nodes = Items(nodes.start, {"labels": np.array(self.atoms, np.int32)}, rows, parts)
+        if self.atom_codes:
+            parts = dict(zip(self.parts, zip(*self.atom_codes, strict=True), strict=True))
+            parts["hybridization"] = tuple(value.name for value in parts["hybridization"])
+            parts |= {name: tuple(map(int, parts[name])) for name in ("ring", "aromatic")}
+            nodes = with_parts(nodes, np.array(self.atoms, np.int32), parts)
         edges = Items.build("edge", offsets(self.n_bonds), source=self.source, target=self.target)
         if self.bond_codes:
-            columns = edges.columns | {"labels": np.array(self.bonds, np.int32)}
-            edges = Items(edges.start, columns, tuple(map(_label, self.bond_codes)))
+            names = tuple(label if isinstance(label, str) else label.name for label in self.bond_codes)
+            edges = Items(edges.start, edges.columns | {"labels": np.array(self.bonds, np.int32)}, names)
         return nodes, edges
 
 
-def _label(value: Any) -> Label:
-    """Return one of RDKit's enumerations by name, and a truth value as a number."""
-    return value if isinstance(value, str) else getattr(value, "name", None) or int(value)
+def with_parts(nodes: Items, codes: np.ndarray, parts: dict[str, tuple[Label, ...]]) -> Items:
+    """Return the vertices with these codes, each labelled by all its parts."""
+    return Items(nodes.start, {"labels": codes}, tuple(zip(*parts.values(), strict=True)), parts)

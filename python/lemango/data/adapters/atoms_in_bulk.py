@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from lemango.core.params import extra
-from lemango.data.adapters.atoms import CHEAP_PARTS
+from lemango.data.adapters.atoms import CHEAP_PARTS, with_parts
 from lemango.data.items import Items, offsets
 
 _VERSIONS = [(16, minor) for minor in range(5)]
@@ -168,7 +168,7 @@ def unpickle(pickles: list[bytes]) -> tuple[Items, Items, np.ndarray]:
         parts["hybridization"] = tuple(
             chem.HybridizationType.values[value].name for value in parts["hybridization"]
         )
-        nodes = Items(nodes.start, {"labels": codes}, tuple(zip(*parts.values(), strict=True)), parts)
+        nodes = with_parts(nodes, codes, parts)
     if len(layout.bonds):
         codes, (types,) = _coded([layout.types])
         edges = Items(
