@@ -12,11 +12,13 @@ package feature
 
 import (
 	"context"
+	"fmt"
 
 	"lemango/gonative/graph"
 	"lemango/gonative/internal/gram"
 	"lemango/gonative/internal/registry"
 	"lemango/gonative/internal/tally"
+	"lemango/gonative/run"
 )
 
 // Map counts features: its kernel is the product of two graphs' counts.
@@ -97,6 +99,17 @@ type Cost struct {
 	Work   float64 // in steps of a few nanoseconds
 	Bytes  float64 // an upper bound on scratch memory
 	Advice string  // what to do if that is too much
+}
+
+// maxWork is a few minutes.
+const maxWork = 5e10
+
+// Limited returns the cost, and refuses one whose work is too long to wait for.
+func (c Cost) Limited(what string) (Cost, error) {
+	if c.Work > maxWork {
+		return c, fmt.Errorf("%w: %s would take about %.2g steps, and the limit is %.2g; %s", run.ErrTooLarge, what, c.Work, maxWork, c.Advice)
+	}
+	return c, nil
 }
 
 // Coster is a method whose cost is more than linear in the size of a graph.

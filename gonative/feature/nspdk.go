@@ -3,7 +3,6 @@ package feature
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"lemango/gonative/color"
@@ -41,24 +40,13 @@ func (m *NSPDK) Check() error {
 // Depth implements [Refiner].
 func (m *NSPDK) Depth() *int { return &m.Radius }
 
-// maxWork bounds the [Cost] of one graph for the maps that search from every vertex: a few minutes.
-const maxWork = 5e10
-
-// within refuses a cost above maxWork.
-func (c Cost) within(what string) (Cost, error) {
-	if c.Work > maxWork {
-		return c, fmt.Errorf("%w: %s would take about %.2g steps, and the limit is %.2g; %s", run.ErrTooLarge, what, c.Work, maxWork, c.Advice)
-	}
-	return c, nil
-}
-
 // Cost implements [Coster].
 func (m *NSPDK) Cost(g *graph.Graph) (Cost, error) {
 	typing := algorithm.SumOverDiscs(g, m.Radius, (*algorithm.Twins).Find, func(vertices, arcs float64) float64 { return 50 * (vertices + arcs) })
 	pairs := algorithm.SumOverDiscs(g, m.Distance, (*algorithm.Twins).Find, func(vertices, _ float64) float64 { return vertices })
 	radii := float64(m.Radius + 1)
 	cost := Cost{Work: typing + 10*radii*pairs, Bytes: 24*pairs + 8*radii*float64(g.N), Advice: "lower radius and distance, or use WeisfeilerLeman"}
-	return cost.within("NSPDK")
+	return cost.Limited("NSPDK")
 }
 
 // Counter implements [Map].

@@ -45,6 +45,8 @@ type Collection struct {
 	NodeAttributes, EdgeAttributes Attributes
 	Weights                        []float64
 	Descriptors                    Attributes // a row per graph, such as a temperature
+
+	degrees []int32 // per vertex, if it is from [Collection.Induced]
 }
 
 // oneEach returns the offsets of n graphs that have one row each.

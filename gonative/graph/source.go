@@ -95,7 +95,11 @@ func (s *Source) Loader() func(i int) *Graph {
 		g.Set(given)
 		if s.Nodes == Degrees {
 			for v := range nodeLabels {
-				nodeLabels[v] = degreeColor(g.Degree(v))
+				degree := g.Degree(v)
+				if len(s.degrees) > 0 {
+					degree = int(s.degrees[v0+int64(v)])
+				}
+				nodeLabels[v] = degreeColor(degree)
 			}
 			g.Relabel(nodeLabels)
 		}

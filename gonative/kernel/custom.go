@@ -140,12 +140,7 @@ func (o *customOperand) keep(context.Context) error {
 func (o *customOperand) times(ctx context.Context, right operand) (gram.Bands, error) {
 	columns := right.(*customOperand).graphs
 	matrix, err := o.kernel.call(ctx, o.graphs, columns)
-	return func(_ context.Context, b gram.Band) error {
-		for i := b.Top; i < b.Bottom; i++ {
-			copy(b.Row(i), matrix[i*columns.Len():])
-		}
-		return nil
-	}, err
+	return bandsOf(matrix, columns.Len()), err
 }
 
 func (*customOperand) close() {}

@@ -33,11 +33,9 @@ func NewIndex(ctx context.Context, graphs *graph.Collection, kernels ...*Fitted)
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range b.operands {
-		if err := o.keep(ctx); err != nil {
-			b.close()
-			return nil, err
-		}
+	if err := b.keep(ctx); err != nil {
+		b.close()
+		return nil, err
 	}
 	return &Index{p, b}, nil
 }

@@ -110,3 +110,13 @@ func withDiagonal(bands gram.Bands, self []float64) gram.Bands {
 		return err
 	}
 }
+
+// bandsOf returns the bands of a matrix that is already computed.
+func bandsOf(matrix []float64, width int) gram.Bands {
+	return func(_ context.Context, b gram.Band) error {
+		for i := b.Top; i < b.Bottom; i++ {
+			copy(b.Row(i), matrix[i*width:])
+		}
+		return nil
+	}
+}

@@ -113,6 +113,16 @@ func (b *batch) add(o operand) int {
 	return len(b.operands) - 1
 }
 
+// keep makes the batch the right side of any number of products.
+func (b *batch) keep(ctx context.Context) error {
+	for _, o := range b.operands {
+		if err := o.keep(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *batch) close() {
 	for _, o := range b.operands {
 		o.close()

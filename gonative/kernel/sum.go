@@ -135,19 +135,10 @@ func (v *sumVector) entries() *entries { return &v.all }
 func (v *sumVector) trace(ctx context.Context, visit func(origin)) error {
 	first := 0
 	for _, part := range v.vectors {
-		shifted := make([][]int, len(part.entries().keys)) // by their first entry
-		err := part.trace(ctx, func(o origin) {
-			group := &shifted[o.entries[0]]
-			for _, e := range o.entries[len(*group):] {
-				*group = append(*group, first+e)
-			}
-			o.entries = *group
-			visit(o)
-		})
-		if err != nil {
+		if err := traceCopies(ctx, part, first, 1, visit); err != nil {
 			return err
 		}
-		first += len(shifted)
+		first += len(part.entries().keys)
 	}
 	return nil
 }

@@ -99,3 +99,21 @@ func spread(ctx context.Context, v vector, terms, shares graph.Attributes) error
 		})
 	})
 }
+
+// traceCopies traces a vector of which another holds so many copies, from its entry first on.
+func traceCopies(ctx context.Context, v vector, first, copies int, visit func(origin)) error {
+	size := len(v.entries().keys)
+	shifted := make([][]int, size) // by their first entry
+	return v.trace(ctx, func(o origin) {
+		group := &shifted[o.entries[0]]
+		if *group == nil {
+			for c := range copies {
+				for _, e := range o.entries {
+					*group = append(*group, first+c*size+e)
+				}
+			}
+		}
+		o.entries = *group
+		visit(o)
+	})
+}

@@ -22,20 +22,35 @@ type VertexKernel struct {
 	Nodes graph.Standard `json:"fitted_nodes,omitzero"`
 }
 
-func (k *VertexKernel) check() error {
-	if k.Gamma != nil && *k.Gamma != 0 {
-		return cmp.Or(check.Positive("gamma", *k.Gamma), k.Nodes.Check())
+func (k *VertexKernel) check() error { return cmp.Or(checkGamma("gamma", k.Gamma), k.Nodes.Check()) }
+
+func checkGamma(name string, gamma *float64) error {
+	if gamma == nil || *gamma == 0 {
+		return nil
 	}
-	return k.Nodes.Check()
+	return check.Positive(name, *gamma)
+}
+
+// gammaFor returns gamma, or its default for these attributes.
+func gammaFor(gamma *float64, attributes graph.Standard) float64 {
+	if gamma != nil {
+		return *gamma
+	}
+	return 1 / float64(attributes.Dim())
 }
 
 // Fit implements [feature.Fitter].
 func (k *VertexKernel) Fit(_ context.Context, src *graph.Source) error {
-	k.Nodes = graph.Standardize(src.NodeAttributes)
-	for d := 0; !k.Standardize && d < k.Nodes.Dim(); d++ {
-		k.Nodes.Mean[d], k.Nodes.Deviation[d] = 0, 1
-	}
+	k.Nodes = k.inUse(graph.Standardize(src.NodeAttributes))
 	return nil
+}
+
+// inUse returns s or, without Standardize, makes it one that changes nothing.
+func (k *VertexKernel) inUse(s graph.Standard) graph.Standard {
+	for d := 0; !k.Standardize && d < s.Dim(); d++ {
+		s.Mean[d], s.Deviation[d] = 0, 1
+	}
+	return s
 }
 
 // Need implements [feature.Needer].
@@ -129,10 +144,7 @@ func (k *VertexKernel) summarize(g *graph.Graph, structure graph.Attributes) Sum
 
 // comparer returns eq. 3.3, where weigh adds k_W for two panels to a tile of zeros.
 func (k *VertexKernel) comparer(weigh func(tile, a, b []float64)) func(context.Context, Summary, Summary) (float64, error) {
-	gamma := 1 / float64(k.Nodes.Dim())
-	if k.Gamma != nil {
-		gamma = *k.Gamma
-	}
+	gamma := gammaFor(k.Gamma, k.Nodes)
 	const area = simd.Panel * simd.Panel
 	tiles := make([]float64, 2*area)
 	weights, distances := tiles[:area], tiles[area:]

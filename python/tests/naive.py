@@ -246,3 +246,104 @@ def wasserstein_wl(g, h, n_iter, gamma):
 
     p, q = frequencies(g), frequencies(h)
     return math.exp(-gamma * sum(abs(p[color] - q[color]) for color in p | q) / 2 / (n_iter + 1))
+
+
+def core_framework(graphs, base):
+    """``base`` takes two networkx graphs."""
+
+    def cores(graph):
+        numbers = nx.core_number(nx.Graph(derive(graph)))
+        top = max(numbers.values(), default=-1)
+        return [graph.subgraph(v for v in graph if numbers[v] >= k).copy() for k in range(top + 1)]
+
+    every = list(map(cores, graphs))
+    return np.array([[sum(map(base, a, b)) for b in every] for a in every], float)
+
+
+def odd_sth(g, depth, decay):
+    def tree(u, d):
+        children = [(g[u][w]["along"], *tree(w, d)) for w in arcs(g)[u] if d.get(w) == d[u] + 1]
+        return name(g.nodes[u]["label"], bag(children)), 1 + sum(size for _, _, size in children)
+
+    dags = [nx.single_source_shortest_path_length(arcs(g), root, depth) for root in g]
+    counts = Counter(tree(u, d) for d in dags for u in d)
+    return {key: n * decay ** (key[1] / 2) for key, n in counts.items()}
+
+
+def pyramid_match(graphs, n_levels, n_components):
+    def histograms(g):
+        if not g:
+            return [Counter()] * (n_levels + 1)
+        values, vectors = np.linalg.eigh(nx.to_numpy_array(g, weight=None))
+        leading = np.sort(abs(values))[::-1][:n_components]
+        points = [np.sqrt((vectors[:, np.isclose(abs(values), x)] ** 2).mean(axis=1)) for x in leading]
+        return [
+            Counter(
+                (g.nodes[v]["label"], d, min(int((x + 1e-7) * 2**level), 2**level - 1))
+                for d, coordinate in enumerate(points)
+                for v, x in zip(g, coordinate, strict=True)
+            )
+            for level in range(n_levels + 1)
+        ]
+
+    found = [gram(level, min) for level in zip(*(histograms(derive(graph)) for graph in graphs), strict=True)]
+    return found[-1] + sum((found[i] - found[i + 1]) / 2 ** (n_levels - i) for i in range(n_levels))
+
+
+def subgraph_matching(first, second, weights, gamma, edge_gamma):
+    """It takes networkx graphs."""
+    g, h = derive(first), derive(second)
+
+    def mean(graph, u, v):
+        data = graph.get_edge_data(u, v)
+        if data is None:
+            return 0
+        return np.mean(
+            [e.get("attributes", 0) for e in (data.values() if graph.is_multigraph() else [data])], axis=0
+        )
+
+    def value(a, b):
+        pairs = list(zip(a, b, strict=True))
+        arcs = itertools.permutations(pairs, 2)
+        squares = sum(np.sum((mean(first, u, v) - mean(second, x, y)) ** 2) for (u, x), (v, y) in arcs)
+        return math.prod(vertex_kernel(g, v, h, w, gamma) for v, w in pairs) * math.exp(
+            -edge_gamma * squares / 2
+        )
+
+    total = 0
+    for size, weight in enumerate(weights, 1):
+        others = [(b, ordered_type(h, b)) for b in itertools.permutations(h, size)]
+        for a in itertools.combinations(g, size):
+            if nx.is_weakly_connected(g.subgraph(a)):
+                own = ordered_type(g, a)
+                total += weight * sum(value(a, b) for b, other in others if other == own)
+    return total
+
+
+def multiscale_laplacian(graphs, n_levels, eta, gamma):
+    """Without approximation: each level's kernel among all vertices is factored whole."""
+    whole = nx.disjoint_union_all(list(map(derive, graphs)))
+
+    def lift(K, subgraphs):
+        values, vectors = np.linalg.eigh(K)
+        U = vectors * np.sqrt(values.clip(0))
+        covariances = []
+        for vertices in subgraphs:
+            A = nx.to_numpy_array(whole, vertices, weight=None)
+            inverse = np.linalg.inv(np.diag(A.sum(axis=1) + eta) - A)
+            covariances.append(U[vertices].T @ inverse @ U[vertices] + gamma * np.eye(len(U)))
+        inv, det = np.linalg.inv, np.linalg.det
+        return np.array(
+            [
+                [det(inv(inv(S) / 2 + inv(T) / 2)) ** 0.5 / (det(S) * det(T)) ** 0.25 for T in covariances]
+                for S in covariances
+            ]
+        )
+
+    labels, x = (np.array([value for _, value in whole.nodes(data=key)]) for key in ("label", "x"))
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    K = (labels[:, None] == labels) + x @ x.T
+    for radius in range(1, n_levels + 1):
+        K = lift(K, [list(nx.single_source_shortest_path_length(arcs(whole), v, radius)) for v in whole])
+    ends = np.cumsum([0, *map(len, graphs)])
+    return lift(K, [list(range(*bounds)) for bounds in itertools.pairwise(ends)])

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from samples import collections, random_graph, renumbered
+from samples import PLAIN, collections, cycles, random_graph, renumbered
+from sklearn.base import clone
 from test_definitions import LABELLINGS, check, pairwise
 
 import lemango as lm
@@ -24,7 +25,15 @@ SYMMETRIC = [
     nx.complete_graph(6),
     nx.disjoint_union(nx.cycle_graph(5), nx.cycle_graph(5)),
 ]
-KERNELS = [lm.NSPDK(), lm.WassersteinWL()]
+KERNELS = [
+    lm.NSPDK(),
+    lm.WassersteinWL(),
+    lm.CoreFramework(lm.ShortestPath()),
+    lm.PyramidMatch(),
+    lm.OddSth(),
+    lm.SubgraphMatching(),
+    lm.MultiscaleLaplacian(),
+]
 
 
 def with_twins(rng, cls):
@@ -72,9 +81,14 @@ def test_nspdk(graphs, labelling, radius, distance):
 
 
 @pytest.mark.parametrize("graphs", twinned())
-def test_nspdk_with_twins(graphs):
+def test_twins_count_like_other_vertices(graphs):
     want = naive.gram([naive.nspdk(naive.derive(graph), 1, 2) for graph in graphs])
     check(lm.NSPDK(1, 2, normalize=False), graphs, want)
+    check(
+        lm.OddSth(normalize=False),
+        graphs,
+        naive.gram([naive.odd_sth(naive.derive(graph), 3, 1) for graph in graphs]),
+    )
 
 
 @settings(max_examples=5)
@@ -101,7 +115,126 @@ def test_wasserstein_wl_is_the_exact_transport(tu):
     assert_allclose(-np.log(lm.WassersteinWL()(graphs)), want, atol=1e-12)
 
 
-@pytest.mark.parametrize("kernel", [lm.NSPDK(), lm.Tanimoto(lm.NSPDK()), lm.WassersteinWL()], ids=repr)
+CORE_BASES = [
+    (lm.ShortestPath(), True),
+    (lm.OptimalAssignment(), True),
+    (lm.Sum([lm.KDisc(), lm.VertexHistogram()], [2, 1]), True),
+    (lm.WassersteinWL(), False),
+    (lm.RandomWalk(2) * lm.Tanimoto(), False),
+    (lm.CustomKernel(lambda X, Y: np.outer(X.n_nodes, Y.n_nodes)), False),
+]
+
+
+@pytest.mark.parametrize(
+    ("base", "features"), CORE_BASES, ids=[type(base).__name__ for base, _ in CORE_BASES]
+)
+@settings(max_examples=4)
+@given(graphs=collections())
+def test_core_framework(base, features, graphs):
+    raw = clone(base).set_params(normalize=False)
+    want = naive.core_framework(graphs, lambda g, h: raw(lm.Graphs.from_networkx([g, h]))[0, 1])
+    kernel = lm.CoreFramework(base, normalize=False)
+    check(kernel, graphs, want, features)
+    X = lm.Graphs.from_networkx(graphs)
+    assert_allclose(kernel(X[:2], X[2:]), want[:2, 2:])
+
+
+@settings(max_examples=8)
+@given(collections(classes=PLAIN, labels=0))
+def test_cores_keep_the_whole_degrees_and_have_counts(graphs):
+    got = lm.Tanimoto(lm.CoreFramework(lm.WeisfeilerLeman(1, node_labels="degree")))(graphs)
+    for graph in graphs:
+        nx.set_node_attributes(graph, dict(graph.degree), "label")
+    overlap = naive.core_framework(
+        graphs,
+        lambda *pair: naive.gram([naive.weisfeiler_lehman(naive.derive(g), 1) for g in pair], min)[0, 1],
+    )
+    assert_allclose(got, overlap / np.maximum(1, overlap.diagonal()[:, None] + overlap.diagonal() - overlap))
+
+
+def test_a_core_explains_its_own_vertices():
+    tailed = nx.Graph([(0, 1), (1, 2), (2, 3), (3, 1)])
+    features = lm.FeatureMap(lm.CoreFramework(lm.VertexHistogram(), normalize=False)).fit([tailed])
+    assert features.transform_vertices([tailed]).toarray().sum(axis=1).tolist() == [2, 3, 3, 3]
+
+
+def test_cores_do_not_nest():
+    with pytest.raises(ValueError, match="no meaning"):
+        lm.CoreFramework(lm.RBF(lm.CoreFramework())).fit(SYMMETRIC)
+
+
+@given(collections(), LABELLINGS, st.sampled_from([0, 1, 2, None]), st.sampled_from([0.5, 1, 1.4]))
+def test_odd_sth(graphs, labelling, depth, decay):
+    want = naive.gram([naive.odd_sth(naive.derive(graph, **labelling), depth, decay) for graph in graphs])
+    check(lm.OddSth(depth, decay, **labelling, normalize=False), graphs, want)
+
+
+@given(collections(most=7), st.integers(0, 4), st.integers(1, 6))
+def test_pyramid_match(graphs, n_levels, n_components):
+    want = naive.pyramid_match(graphs, n_levels, n_components)
+    check(lm.PyramidMatch(n_levels, n_components, normalize=False), graphs, want, features=False)
+
+
+def test_pyramid_match_on_graphs_that_are_not_decomposed_whole():
+    graphs = [
+        nx.cycle_graph(150),
+        nx.star_graph(130),
+        nx.grid_2d_graph(12, 12),
+        nx.empty_graph(120),
+        nx.complete_graph(110),
+        nx.lollipop_graph(20, 110),
+        nx.barabasi_albert_graph(200, 1, seed=0),
+        nx.gnp_random_graph(160, 0.05, seed=0),
+        cycles(*[6] * 25),
+    ]
+    want = naive.pyramid_match(graphs, 8, 6)
+    assert_allclose(lm.PyramidMatch(8, normalize=False)(graphs), want)
+
+
+@pytest.mark.parametrize(("attributes", "edge_attributes"), [(0, 0), (2, 0), (0, 1), (1, 2)])
+@settings(max_examples=8)
+@given(data=st.data())
+def test_subgraph_matching(attributes, edge_attributes, data):
+    graphs, rng = data.draw(collections(most=5, attributes=attributes)), random.Random(0)
+    for graph in graphs if edge_attributes else ():
+        for *_, edge in graph.edges(data=True):
+            edge["attributes"] = [rng.gauss(0, 1) for _ in range(edge_attributes)]
+    weights = [1, 0, 2, 0.5, 3]
+    want = np.array(
+        [[naive.subgraph_matching(g, h, weights, 0.3, 0.2) for h in graphs] for g in graphs], float
+    )
+    kernel = lm.SubgraphMatching(5, weights, 0.3, 0.2, standardize=False, normalize=False)
+    check(kernel, graphs, want, features=not attributes and not edge_attributes)
+
+
+@pytest.mark.parametrize("n_levels", [0, 1, 2])
+@pytest.mark.parametrize("cls", [nx.Graph, nx.DiGraph])
+def test_multiscale_laplacian(n_levels, cls):
+    rng = random.Random(n_levels)
+    graphs = [random_graph(rng, n, cls, attributes=1, p=0.35) for n in (3, 5, 6, 6)]
+    kernel = lm.MultiscaleLaplacian(n_levels, n_components=20, n_landmarks=20, eta=0.5, gamma=1)
+    assert_allclose(kernel(graphs), naive.multiscale_laplacian(graphs, n_levels, 0.5, 1), rtol=1e-4)
+
+
+def test_multiscale_laplacian_learns_the_same_in_any_order(tu):
+    graphs = tu("MUTAG")[0][:30].to_networkx()
+    others = [renumbered(graph, random.Random(0)) for graph in reversed(graphs)]
+    kernel = lm.MultiscaleLaplacian()
+    assert_allclose(kernel(others)[::-1, ::-1], kernel(graphs), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        lm.NSPDK(),
+        lm.Tanimoto(lm.NSPDK()),
+        lm.WassersteinWL(),
+        lm.CoreFramework(),
+        lm.OddSth(),
+        lm.SubgraphMatching(),
+    ],
+    ids=repr,
+)
 def test_explanations_add_up(kernel, tu):
     X, y = tu("MUTAG")
     model = lm.KernelRidge(kernel).fit(X[:40], y[:40].astype(float))

@@ -4,15 +4,25 @@ from lemango.kernels.base import Kernel
 from lemango.kernels.custom import CustomKernel
 from lemango.kernels.embeddings import Descriptors, MeanEmbedding, SlicedWasserstein
 from lemango.kernels.expressions import RBF, Product, Sum, Tanimoto
-from lemango.kernels.frameworks import FiltrationKernel, HashGraphKernel, OptimalAssignment
+from lemango.kernels.frameworks import CoreFramework, FiltrationKernel, HashGraphKernel, OptimalAssignment
 from lemango.kernels.refinement import HigherOrderWL, SampledWL, SetWL, WassersteinWL, WeisfeilerLeman
-from lemango.kernels.substructures import NSPDK, EdgeHistogram, Graphlet, KDisc, VertexHistogram
+from lemango.kernels.spectral import MultiscaleLaplacian, PyramidMatch
+from lemango.kernels.substructures import (
+    NSPDK,
+    EdgeHistogram,
+    Graphlet,
+    KDisc,
+    OddSth,
+    SubgraphMatching,
+    VertexHistogram,
+)
 from lemango.kernels.vertex_pairs import GraphHopper, GraphInvariant
 from lemango.kernels.walks import Propagation, RandomWalk, ShortestPath
 
 __all__ = [
     "NSPDK",
     "RBF",
+    "CoreFramework",
     "CustomKernel",
     "Descriptors",
     "EdgeHistogram",
@@ -25,14 +35,18 @@ __all__ = [
     "KDisc",
     "Kernel",
     "MeanEmbedding",
+    "MultiscaleLaplacian",
+    "OddSth",
     "OptimalAssignment",
     "Product",
     "Propagation",
+    "PyramidMatch",
     "RandomWalk",
     "SampledWL",
     "SetWL",
     "ShortestPath",
     "SlicedWasserstein",
+    "SubgraphMatching",
     "Sum",
     "Tanimoto",
     "VertexHistogram",

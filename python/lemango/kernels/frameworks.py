@@ -124,3 +124,26 @@ class FiltrationKernel(Framework):
     def thresholds_(self) -> np.ndarray:
         """The thresholds in use, in the order of the levels."""
         return np.array(self.description_.get("fitted_thresholds", ()), float)
+
+
+@dataclass(eq=False, repr=False)
+class CoreFramework(Framework):
+    """The core framework of Nikolentzos et al. (2018): a kernel summed over two graphs' k-cores.
+
+    The k-core is the largest subgraph in which every vertex has k neighbours or more. The sum runs
+    over all k ≥ 0 for which both graphs have one, and takes the base before its normalisation.
+
+    Parameters
+    ----------
+    base
+        Any kernel; ``WeisfeilerLeman()`` by default. It learns from the whole graphs, and
+        ``node_labels="degree"`` means their degrees. If it has features, so has the framework.
+
+    Examples
+    --------
+    >>> size = lm.VertexHistogram(node_labels=False)
+    >>> CoreFramework(size, normalize=False).diag(["CC1CC1"])  # 4² for k = 0 and 1, and 3² for k = 2
+    array([41.])
+    """
+
+    base: Kernel | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lemango.kernels.base import LabelledKernel
@@ -100,3 +101,62 @@ class NSPDK(LabelledKernel):
 
     radius: int = 3
     distance: int = 4
+
+
+@dataclass(eq=False, repr=False)
+class OddSth(LabelledKernel):
+    """The ODD-STh kernel of Da San Martino, Navarin and Sperduti (2012).
+
+    The shortest paths from each vertex form a DAG. Every vertex of every such DAG counts as the
+    labelled tree that unfolds below it. Children are compared as a multiset, which is what the
+    paper's ordering achieves.
+
+    Parameters
+    ----------
+    depth
+        The longest paths in a DAG. ``None`` sets no limit.
+    decay
+        The paper's λ: two equal trees of s vertices add λˢ.
+
+    Examples
+    --------
+    >>> OddSth(depth=1, normalize=False).diag(["CO"])  # the trees C, O, C→O and O→C
+    array([4.])
+    """
+
+    depth: int | None = 3
+    decay: float = 1.0
+
+
+@dataclass(eq=False, repr=False)
+class SubgraphMatching(LabelledKernel):
+    """The subgraph matching kernel of Kriege and Mutzel (2012), on connected subgraphs.
+
+    Each isomorphism between a connected induced subgraph of one graph and one of the other adds
+    the product of Gaussians over the attributes of the vertices and edges that it matches. Labels
+    must be equal. On graphs without attributes it adds 1, and the kernel has finite features.
+
+    Parameters
+    ----------
+    size
+        The most vertices in a subgraph, up to 7.
+    weights
+        The weight of the subgraphs of each size from 1 to ``size``; by default 1.
+    gamma
+        The factor in exp(−gamma·‖x − x'‖²) for vertices; by default one over their number of attributes.
+    edge_gamma
+        The same for edges.
+    standardize
+        Whether attributes are first given the mean 0 and deviation 1 over the graphs of ``fit``.
+
+    Examples
+    --------
+    >>> SubgraphMatching(normalize=False).diag(["CC"])  # four matches of atoms, and two of the bond
+    array([6.])
+    """
+
+    size: int = 5
+    weights: Sequence[float] | None = None
+    gamma: float | None = None
+    edge_gamma: float | None = None
+    standardize: bool = True
