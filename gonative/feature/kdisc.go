@@ -28,7 +28,7 @@ func (m *KDisc) Check() error { return check.Within("radius", m.Radius, 0, graph
 // Counter implements [Map].
 func (m *KDisc) Counter() Counter {
 	var disc algorithm.Search
-	typer := subgraph.NewTyper()
+	discs := subgraph.NewDiscs()
 	// Leaves with the same neighbour and labels have the same disc. Around a hub
 	// they are many, and their discs large.
 	type leaf struct {
@@ -39,6 +39,7 @@ func (m *KDisc) Counter() Counter {
 	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		t.DivideKernel(float64(max(1, g.N)) * float64(max(1, g.N)))
 		clear(leaves)
+		discs.Start()
 		for v := 0; v < g.N && t.Err() == nil; v++ {
 			var l leaf
 			shared := g.Degree(v) == 1 && g.Degree(int(g.Head[g.Start[v]])) > 4 && !t.IsTracing()
@@ -50,7 +51,7 @@ func (m *KDisc) Counter() Counter {
 				}
 			}
 			disc.From(g, v, m.Radius)
-			typ := typer.RootedType(ctx, g, disc.Order)
+			typ := discs.Type(ctx, g, disc.Order)
 			if shared {
 				leaves[l] = typ
 			}

@@ -40,18 +40,20 @@ func (m *NSPDK) Check() error {
 // Depth implements [Refiner].
 func (m *NSPDK) Depth() *int { return &m.Radius }
 
+const nspdkAdvice = "lower radius and distance, or use WeisfeilerLeman"
+
 // Cost implements [Coster].
 func (m *NSPDK) Cost(g *graph.Graph) (Cost, error) {
 	typing := algorithm.SumOverDiscs(g, m.Radius, (*algorithm.Twins).Find, func(vertices, arcs float64) float64 { return 50 * (vertices + arcs) })
 	pairs := algorithm.SumOverDiscs(g, m.Distance, (*algorithm.Twins).Find, func(vertices, _ float64) float64 { return vertices })
 	radii := float64(m.Radius + 1)
-	cost := Cost{Work: typing + 10*radii*pairs, Bytes: 24*pairs + 8*radii*float64(g.N), Advice: "lower radius and distance, or use WeisfeilerLeman"}
+	cost := Cost{Work: typing + 10*radii*pairs, Bytes: 24*pairs + 8*radii*float64(g.N), Advice: nspdkAdvice}
 	return cost.Limited("NSPDK")
 }
 
 // Counter implements [Map].
 func (m *NSPDK) Counter() Counter {
-	c := discPairs{NSPDK: m, typer: subgraph.NewTyper()}
+	c := discPairs{NSPDK: m, discs: subgraph.NewDiscs()}
 	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 		if err := c.search(ctx, g, t); err != nil {
 			return err
@@ -70,7 +72,7 @@ func (m *NSPDK) Counter() Counter {
 // discPairs holds the scratch memory of [NSPDK.Counter].
 type discPairs struct {
 	*NSPDK
-	typer *subgraph.Typer
+	discs *subgraph.Discs
 	disc  algorithm.Search
 	twins algorithm.Twins
 	types []uint64     // by radius, and then by vertex
@@ -91,6 +93,7 @@ func findTwins(twins *algorithm.Twins, g *graph.Graph, t *tally.Sheet) {
 // search types the discs and lists the pairs.
 func (c *discPairs) search(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 	findTwins(&c.twins, g, t)
+	c.discs.Start()
 	run.Resize(&c.types, (c.Radius+1)*g.N)
 	for d := range c.pairs {
 		c.pairs[d] = c.pairs[d][:0]
@@ -115,11 +118,21 @@ func (c *discPairs) search(ctx context.Context, g *graph.Graph, t *tally.Sheet) 
 			}
 			c.pairs[d] = append(c.pairs[d], [2]int32{int32(u), v})
 		}
-		if err := listed.Add(8 * len(c.disc.Order)); err != nil {
+		if err := cmp.Or(listed.Add(8*len(c.disc.Order)), c.checkPace(g, u+1)); err != nil {
 			return err
 		}
 	}
 	return t.Err()
+}
+
+// checkPace refuses a graph whose first discs show that it is much harder than their sizes suggest.
+func (c *discPairs) checkPace(g *graph.Graph, done int) error {
+	const aSecond = 3e8
+	if c.discs.Steps() < aSecond {
+		return nil
+	}
+	_, err := Cost{Work: c.discs.Steps() * float64(g.N-done) / float64(done), Advice: nspdkAdvice}.Limited("NSPDK")
+	return err
 }
 
 // typeDiscs types the discs around the source of the search, which are its first vertices.
@@ -131,7 +144,7 @@ func (c *discPairs) typeDiscs(ctx context.Context, g *graph.Graph, u int) {
 			size++
 		}
 		if size > before {
-			typ = c.typer.RootedType(ctx, g, order[:size])
+			typ = c.discs.Type(ctx, g, order[:size])
 		}
 		c.types[r*g.N+u] = typ
 	}

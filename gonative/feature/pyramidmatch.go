@@ -16,7 +16,7 @@ import (
 func init() { Register("PyramidMatch", NewPyramidMatch) }
 
 // NewPyramidMatch returns the kernel with its default parameters.
-func NewPyramidMatch() *PyramidMatch { return &PyramidMatch{Levels: 4, Components: 6} }
+func NewPyramidMatch() *PyramidMatch { return &PyramidMatch{Levels: 4, Dimensions: 6} }
 
 // PyramidMatch is the kernel of Nikolentzos, Meladianos and Vazirgiannis (2017).
 // A vertex has the coordinates of [algorithm.SpectralCoordinates], from 0 to 1.
@@ -28,12 +28,12 @@ func NewPyramidMatch() *PyramidMatch { return &PyramidMatch{Levels: 4, Component
 // So each count carries its level's weight, and they are joined by their minimum.
 type PyramidMatch struct {
 	Levels     int `json:"n_levels"`
-	Components int `json:"n_components"`
+	Dimensions int `json:"n_dimensions"`
 }
 
 // Check implements [Map].
 func (m *PyramidMatch) Check() error {
-	return cmp.Or(check.Within("n_levels", m.Levels, 0, 16), check.Within("n_components", m.Components, 1, 1000))
+	return cmp.Or(check.Within("n_levels", m.Levels, 0, 16), check.Within("n_dimensions", m.Dimensions, 1, 1000))
 }
 
 // Need implements [Needer].
@@ -44,8 +44,8 @@ func (m *PyramidMatch) Joining() Joining { return Joining{Counted: m, Join: gram
 
 // Cost implements [Coster].
 func (m *PyramidMatch) Cost(g *graph.Graph) (Cost, error) {
-	work, bytes := algorithm.SpectrumCost(g, m.Components)
-	return Cost{work, bytes, "lower n_components, or use WeisfeilerLeman"}.Limited("PyramidMatch")
+	work, bytes := algorithm.SpectrumCost(g, m.Dimensions)
+	return Cost{work, bytes, "lower n_dimensions, or use WeisfeilerLeman"}.Limited("PyramidMatch")
 }
 
 // onBoundary lifts a coordinate, such as ½, that only rounding has put below a cell.
@@ -58,7 +58,7 @@ func (m *PyramidMatch) Counter() Counter {
 		weights[l] = math.Ldexp(1, max(l, 1)-1-m.Levels)
 	}
 	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
-		coordinates, err := algorithm.SpectralCoordinates(ctx, g, m.Components)
+		coordinates, err := algorithm.SpectralCoordinates(ctx, g, m.Dimensions)
 		if err != nil {
 			return err
 		}

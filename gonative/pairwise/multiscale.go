@@ -19,7 +19,7 @@ func init() { Register("MultiscaleLaplacian", NewMultiscaleLaplacian) }
 
 // NewMultiscaleLaplacian returns the kernel with its default parameters.
 func NewMultiscaleLaplacian() *MultiscaleLaplacian {
-	return &MultiscaleLaplacian{Levels: 3, Components: 10, Landmarks: 50, Eta: 0.01, Gamma: 0.01}
+	return &MultiscaleLaplacian{Levels: 3, Dimensions: 10, Landmarks: 50, Eta: 0.01, Gamma: 0.01}
 }
 
 // MultiscaleLaplacian is the kernel of Kondor and Pan (2016), with their low-rank
@@ -30,12 +30,12 @@ func NewMultiscaleLaplacian() *MultiscaleLaplacian {
 // whole graphs' gaussians. Discs follow arcs; Laplacians ignore directions and weights.
 //
 // Two choices that the paper leaves to chance or to the numbering are fixed: which discs
-// are the landmarks, and that a cut at Components keeps equal eigenvalues together.
+// are the landmarks, and that a cut at Dimensions keeps equal eigenvalues together.
 //
 // With p components, a disc of k vertices takes time O(k³ + Landmarks·p³), and a pair of graphs O(p³).
 type MultiscaleLaplacian struct {
 	Levels     int     `json:"n_levels"`
-	Components int     `json:"n_components"`
+	Dimensions int     `json:"n_dimensions"`
 	Landmarks  int     `json:"n_landmarks"`
 	Eta        float64 `json:"eta"`
 	Gamma      float64 `json:"gamma"`
@@ -62,7 +62,7 @@ func (m *MultiscaleLaplacian) Check() error {
 	if !fits {
 		return errors.New("the fitted axes and landmarks do not fit together")
 	}
-	return cmp.Or(check.Within("n_levels", m.Levels, 0, 100), check.Within("n_components", m.Components, 1, 1000),
+	return cmp.Or(check.Within("n_levels", m.Levels, 0, 100), check.Within("n_dimensions", m.Dimensions, 1, 1000),
 		check.Within("n_landmarks", m.Landmarks, 1, 1000), check.Positive("eta", m.Eta), check.Positive("gamma", m.Gamma), m.Nodes.Check())
 }
 
@@ -77,7 +77,7 @@ func (m *MultiscaleLaplacian) Need(needs *graph.Needs) {
 
 // Cost implements [feature.Coster].
 func (m *MultiscaleLaplacian) Cost(g *graph.Graph) (feature.Cost, error) {
-	p := float64(min(m.Components, m.Landmarks))
+	p := float64(min(m.Dimensions, m.Landmarks))
 	subgraph := func(k, arcs float64) float64 { return k*k*(k/6+p) + arcs + float64(m.Landmarks)*p*p*p/3 }
 	work := subgraph(float64(g.N), 0)
 	for radius := 1; radius <= m.Levels; radius++ {
@@ -155,9 +155,17 @@ func appendProducts(to []float64, axes [][]float64, row []float64) []float64 {
 func (l *laplacians) discs(ctx context.Context, g *graph.Graph, radius int, features graph.Attributes) (discs []gaussian, err error) {
 	var disc algorithm.Search
 	discs = make([]gaussian, g.N)
+	var whole *gaussian // once a disc has been the whole graph
 	for v := 0; v < g.N && err == nil; v++ {
 		disc.From(g, v, radius)
+		if len(disc.Order) == g.N && whole != nil {
+			discs[v] = *whole
+			continue
+		}
 		discs[v], err = l.subgraph(ctx, g, disc.Order, features)
+		if len(disc.Order) == g.N {
+			whole = &discs[v]
+		}
 	}
 	return discs, err
 }
@@ -175,7 +183,8 @@ func (l *laplacians) features(ctx context.Context, discs, landmarks []gaussian, 
 	features := graph.Attributes{Dim: len(axes), Data: make([]float64, 0, len(discs)*len(axes))}
 	overlaps := make([]float64, len(landmarks))
 	for v := range discs {
-		for i := 0; i < len(landmarks) && ctx.Err() == nil; i++ {
+		repeats := v > 0 && slices.Equal(discs[v].covariance, discs[v-1].covariance)
+		for i := 0; i < len(landmarks) && !repeats && ctx.Err() == nil; i++ {
 			overlaps[i] = l.overlap(&discs[v], &landmarks[i])
 		}
 		features.Data = appendProducts(features.Data, axes, overlaps)

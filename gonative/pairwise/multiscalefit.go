@@ -85,7 +85,7 @@ func (m *MultiscaleLaplacian) sample(ctx context.Context, src *graph.Source) (sa
 // leading returns the eigenpairs that are kept of a matrix.
 func (m *MultiscaleLaplacian) leading(n int, entry func(i, j int) float64) ([]algorithm.Eigenpair, error) {
 	pairs, err := algorithm.Eigenpairs(n, entry)
-	return pairs[:min(algorithm.EndOfTie(pairs, m.Components-1), algorithm.Rank(pairs))], err
+	return pairs[:min(algorithm.EndOfTie(pairs, m.Dimensions-1), algorithm.Rank(pairs))], err
 }
 
 // fitAxes finds the commonest labels, and the principal axes of the vertices' rows.
@@ -125,7 +125,7 @@ func (m *MultiscaleLaplacian) fitScales(ctx context.Context, src *graph.Source) 
 	featuresOf := func(_ *laplacians, _ int, g *graph.Graph) graph.Attributes { return m.firstFeatures(g) }
 	for radius := 1; radius <= m.Levels; radius++ {
 		bytes := 16 * float64(src.NodeStart[src.Len()]) * float64(algorithm.TriangleSize(len(axes)))
-		if err := run.Reserve(ctx, bytes, "a covariance per vertex", "lower n_components"); err != nil {
+		if err := run.Reserve(ctx, bytes, "a covariance per vertex", "lower n_dimensions"); err != nil {
 			return err
 		}
 		err := src.Each(ctx, func() func(int, *graph.Graph) error {

@@ -45,6 +45,7 @@ type canonizer struct {
 	next    []uint64
 	joined  []joining
 	related []int32
+	steps   int // arcs and vertices refined so far
 }
 
 // joining describes the arcs from one vertex to one class.
@@ -151,6 +152,7 @@ func (c *canonizer) refine(g small, class []int32) []int32 {
 			next[v] = color.Mix(sum)
 		}
 		copy(g.colors, next)
+		c.steps += len(g.head) + len(next)
 		c.table.Reset()
 		c.table.Number(g.colors, class)
 		if c.table.Len() <= before || c.ctx.Err() != nil {
@@ -250,17 +252,7 @@ func (c *canonizer) branch(g small, class, size, order []int32, greedy bool) uin
 		return descend(pick, order, true)
 	}
 
-	orbit, trial := c.ints.take(n), c.ints.take(n) // a union-find whose roots are the least members
-	for v := range orbit {
-		orbit[v] = int32(v)
-	}
-	find := func(v int32) int32 {
-		for orbit[v] != v {
-			orbit[v] = orbit[orbit[v]]
-			v = orbit[v]
-		}
-		return v
-	}
+	orbit, trial := orbits(c.ints.take(n)).separate(), c.ints.take(n)
 	seen := map[uint64][]int32{}
 	// known reports whether an earlier descent gave h, and if so merges the orbits.
 	known := func(h uint64) bool {
@@ -268,15 +260,12 @@ func (c *canonizer) branch(g small, class, size, order []int32, greedy bool) uin
 		if !ok {
 			seen[h] = slices.Clone(trial)
 		}
-		for i, v := range earlier {
-			a, b := find(v), find(trial[i])
-			orbit[max(a, b)] = min(a, b)
-		}
+		orbit.merge(earlier, trial)
 		return ok
 	}
 	best := ^uint64(0)
 	for v := pick; v < n && c.ctx.Err() == nil; v++ {
-		if class[v] != class[pick] || find(int32(v)) != int32(v) || known(descend(v, trial, true)) {
+		if class[v] != class[pick] || orbit.find(int32(v)) != int32(v) || known(descend(v, trial, true)) {
 			continue
 		}
 		h := descend(v, trial, false)

@@ -270,12 +270,12 @@ def odd_sth(g, depth, decay):
     return {key: n * decay ** (key[1] / 2) for key, n in counts.items()}
 
 
-def pyramid_match(graphs, n_levels, n_components):
+def pyramid_match(graphs, n_levels, n_dimensions):
     def histograms(g):
         if not g:
             return [Counter()] * (n_levels + 1)
         values, vectors = np.linalg.eigh(nx.to_numpy_array(g, weight=None))
-        leading = np.sort(abs(values))[::-1][:n_components]
+        leading = np.sort(abs(values))[::-1][:n_dimensions]
         points = [np.sqrt((vectors[:, np.isclose(abs(values), x)] ** 2).mean(axis=1)) for x in leading]
         return [
             Counter(

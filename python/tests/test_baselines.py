@@ -170,9 +170,9 @@ def test_odd_sth(graphs, labelling, depth, decay):
 
 
 @given(collections(most=7), st.integers(0, 4), st.integers(1, 6))
-def test_pyramid_match(graphs, n_levels, n_components):
-    want = naive.pyramid_match(graphs, n_levels, n_components)
-    check(lm.PyramidMatch(n_levels, n_components, normalize=False), graphs, want, features=False)
+def test_pyramid_match(graphs, n_levels, n_dimensions):
+    want = naive.pyramid_match(graphs, n_levels, n_dimensions)
+    check(lm.PyramidMatch(n_levels, n_dimensions, normalize=False), graphs, want, features=False)
 
 
 def test_pyramid_match_on_graphs_that_are_not_decomposed_whole():
@@ -212,7 +212,7 @@ def test_subgraph_matching(attributes, edge_attributes, data):
 def test_multiscale_laplacian(n_levels, cls):
     rng = random.Random(n_levels)
     graphs = [random_graph(rng, n, cls, attributes=1, p=0.35) for n in (3, 5, 6, 6)]
-    kernel = lm.MultiscaleLaplacian(n_levels, n_components=20, n_landmarks=20, eta=0.5, gamma=1)
+    kernel = lm.MultiscaleLaplacian(n_levels, n_dimensions=20, n_landmarks=20, eta=0.5, gamma=1)
     assert_allclose(kernel(graphs), naive.multiscale_laplacian(graphs, n_levels, 0.5, 1), rtol=1e-4)
 
 
@@ -242,3 +242,33 @@ def test_explanations_add_up(kernel, tu):
     totals = np.add.reduceat(shares, np.cumsum([0, *X.n_nodes[40:44]])) + base + model.intercept_
     assert_allclose(totals.ravel(), model.predict(X[40:45]), atol=1e-9)
     assert shares[: X.n_nodes[40]].std() > 0
+
+
+@pytest.mark.parametrize("kernel", [lm.KDisc(2), lm.NSPDK(2, 2)], ids=repr)
+def test_discs_that_are_the_whole_graph(kernel):
+    """A vertex apart keeps the discs from being whole, and so from being typed through automorphisms."""
+    hubs = [
+        nx.wheel_graph(41),
+        nx.complete_multipartite_graph(12, 13, 14),
+        cycles(10, 10, 20),
+        nx.path_graph(40),
+    ]
+    kernel = clone(kernel).set_params(normalize=False)
+    for graph in hubs:
+        graph = nx.Graph(graph.edges)
+        graph.add_edges_from(("hub", v) for v in list(graph))
+        graph = renumbered(graph, random.Random(0))
+        apart = nx.disjoint_union(graph, nx.empty_graph(1))
+        whole, parts = lm.FeatureMap(kernel).fit_transform([graph, apart]).toarray()
+        assert (parts[whole > 0] > 0).all() and 0 < (parts > 0).sum() - (whole > 0).sum() <= 2
+
+
+@pytest.mark.parametrize(
+    "kernel", [lm.NSPDK(), lm.OddSth(), lm.SubgraphMatching(), lm.MultiscaleLaplacian()], ids=repr
+)
+def test_hubs_that_would_take_hours_are_refused(kernel):
+    rim = np.arange(1, 200_001)
+    edges = np.vstack([np.column_stack([0 * rim, rim]), np.column_stack([rim, np.roll(rim, 1)])])
+    X = lm.Graphs.from_edges([(0, 1)], [2]) + lm.Graphs.from_edges(edges, [len(rim) + 1])
+    with pytest.raises(MemoryError, match="graph 1: .* limit is"):
+        kernel(X)

@@ -24,8 +24,8 @@ import (
 //     rises as fast as any beyond it.
 const (
 	decomposedAtOnce = 100     // vertices
-	decomposedAtMost = 1500    // if the iteration fails
-	iterationBudget  = 1 << 32 // in steps of about a nanosecond
+	decomposedAtMost = 1000    // if the iteration fails
+	iterationBudget  = 1 << 31 // in steps of about a nanosecond
 )
 
 // SpectrumCost estimates the work and memory of [SpectralCoordinates].
@@ -79,7 +79,7 @@ func leadingPairs(ctx context.Context, g *graph.Graph, count int) ([]Eigenpair, 
 		}
 	}
 	if g.N > decomposedAtMost {
-		return nil, fmt.Errorf("%w: it has over %d vertices, and too many of its leading eigenvalues are equal or nearly so; lower n_components, or use WeisfeilerLeman",
+		return nil, fmt.Errorf("%w: it has over %d vertices, and too many of its leading eigenvalues are equal or nearly so; lower n_dimensions, or use WeisfeilerLeman",
 			run.ErrTooLarge, decomposedAtMost)
 	}
 	adjacency := make([]float64, g.N*g.N)
@@ -103,13 +103,13 @@ type subspace struct {
 func (s *subspace) iterate(ctx context.Context, count int) (bool, error) {
 	n, arcs := float64(s.g.N), float64(len(s.g.Head))
 	expected, _ := SpectrumCost(s.g, count)
-	size, budget := blockFor(count), max(iterationBudget, expected)
+	size, budget := blockFor(count), max(iterationBudget, 4*expected)
 	for round := 1; 3*size < s.g.N && ctx.Err() == nil; round++ {
 		budget -= float64(size) * (2*n*float64(size) + 3*arcs)
 		if budget < 0 {
 			break
 		}
-		if err := run.Reserve(ctx, 32*n*float64(size), "its eigenvectors", "lower n_components"); err != nil {
+		if err := run.Reserve(ctx, 32*n*float64(size), "its eigenvectors", "lower n_dimensions"); err != nil {
 			return false, err
 		}
 		for len(s.pairs) < size {

@@ -22,17 +22,17 @@ class PyramidMatch(LabelledKernel):
     ----------
     n_levels
         The finest histogram has 2 to this power cells.
-    n_components
+    n_dimensions
         The number of eigenvectors, for the eigenvalues of the largest magnitude.
 
     Examples
     --------
-    >>> PyramidMatch(n_components=2, normalize=False).diag(["CCO"])  # three atoms match in two coordinates
+    >>> PyramidMatch(n_dimensions=2, normalize=False).diag(["CCO"])  # three atoms match in two coordinates
     array([6.])
     """
 
     n_levels: int = 4
-    n_components: int = 6
+    n_dimensions: int = 6
 
 
 @dataclass(eq=False, repr=False)
@@ -51,8 +51,8 @@ class MultiscaleLaplacian(LabelledKernel):
     ----------
     n_levels
         The number of levels. The discs of level l have the radius l.
-    n_components
-        The number of features per vertex. Components of equal variance are kept together.
+    n_dimensions
+        The number of features per vertex. Dimensions of equal variance are kept together.
     n_landmarks
         The number of landmarks per level.
     eta
@@ -68,7 +68,7 @@ class MultiscaleLaplacian(LabelledKernel):
     """
 
     n_levels: int = 3
-    n_components: int = 10
+    n_dimensions: int = 10
     n_landmarks: int = 50
     eta: float = 0.01
     gamma: float = 0.01
