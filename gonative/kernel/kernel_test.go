@@ -144,9 +144,9 @@ func TestColorsArePinned(t *testing.T) {
 		"KDisc":                                                                   0xeea93fde987c32d3,
 		`{"name": "RandomWalk", "mark_one_way": true}`:                            0x6582f256209a0cac,
 		"Propagation":                                                             0x715c0ed3ab3e66c,
-		"NSPDK":                                                                   1,
-		"OddSth":                                                                  2,
-		"CoreFramework":                                                           3,
+		"NSPDK":                                                                   0xa809c73f680f14a7,
+		"OddSth":                                                                  0xcc6bcfcb5c7727cf,
+		"CoreFramework":                                                           0x3090976281883a09,
 		"OptimalAssignment":                                                       0xd057a6e0ff6c82e5,
 		"HashGraphKernel":                                                         0xee8097b96b8857fa,
 	} {
