@@ -32,6 +32,8 @@ type node interface {
 	vectors(ctx context.Context, graphs *graph.Collection) (*vectors, error)
 	// explainer prepares to split the kernel of new graphs with these.
 	explainer(ctx context.Context, support *graph.Collection) (explainer, error)
+	// searcher indexes graphs for a search that is quicker than the rows, or returns errNoSearcher.
+	searcher(ctx context.Context, library *graph.Collection) (searcher, error)
 }
 
 // side is one collection under one node.
@@ -63,6 +65,10 @@ func (name opaque) vectors(context.Context, *graph.Collection) (*vectors, error)
 
 func (name opaque) explainer(context.Context, *graph.Collection) (explainer, error) {
 	return nil, fmt.Errorf("%s has no finite features here, so its values cannot be split among vertices", name)
+}
+
+func (opaque) searcher(context.Context, *graph.Collection) (searcher, error) {
+	return nil, errNoSearcher
 }
 
 // asBase adds to the reason why a kernel cannot be the base of another.

@@ -48,7 +48,11 @@ func (o *sumOperator) build(k *Kernel, parts []node) (node, error) {
 		return nil, fmt.Errorf("there are %d weights for %d kernels", len(weights), len(parts))
 	}
 	whole := &composite{opaque(k.name), weighted(weights), parts}
-	return &sum{whole.normalized(k), parts, weights, k.normalize}, nil
+	roots := make([]float64, len(weights))
+	for p, weight := range weights {
+		roots[p] = math.Sqrt(weight)
+	}
+	return &sum{whole.normalized(k), parts, weights, roots, k.normalize}, nil
 }
 
 // weighted is the rule of a sum.
@@ -76,6 +80,7 @@ type sum struct {
 	node
 	parts     []node
 	weights   []float64
+	factors   []float64 // multiply the parts' features, so that the weights multiply their kernels
 	normalize bool
 }
 
@@ -88,7 +93,7 @@ func (s *sum) overlap() (node, error) {
 			return nil, err
 		}
 	}
-	return &composite{"Sum", weighted(s.weights), overlaps}, nil
+	return &sum{&composite{"Sum", weighted(s.weights), overlaps}, overlaps, s.weights, s.weights, false}, nil
 }
 
 func (s *sum) vectors(ctx context.Context, graphs *graph.Collection) (*vectors, error) {
@@ -109,7 +114,7 @@ func (s *sum) vectors(ctx context.Context, graphs *graph.Collection) (*vectors, 
 	}}, nil
 }
 
-// sumVector puts the parts' vectors side by side, each times the root of its weight.
+// sumVector puts the parts' vectors side by side, each times its factor.
 type sumVector struct {
 	sum     *sum
 	vectors []vector
@@ -122,7 +127,7 @@ func (v *sumVector) set(ctx context.Context, i int) error {
 		if err := part.set(ctx, i); err != nil {
 			return err
 		}
-		own, factor := part.entries(), math.Sqrt(v.sum.weights[p])
+		own, factor := part.entries(), v.sum.factors[p]
 		for e, key := range own.keys {
 			v.all.keys, v.all.values = append(v.all.keys, color.Join(key, uint64(p))), append(v.all.values, factor*own.values[e])
 		}

@@ -1,6 +1,14 @@
 package kernel
 
-import "lemango/gonative/feature"
+import (
+	"context"
+	"errors"
+
+	"lemango/gonative/feature"
+	"lemango/gonative/graph"
+	"lemango/gonative/internal/nearest"
+	"lemango/gonative/run"
+)
 
 func init() {
 	operators["Tanimoto"] = func() *Kernel { return Tanimoto(New(feature.NewWeisfeilerLeman())) }
@@ -25,7 +33,7 @@ func (o *tanimoto) build(k *Kernel, parts []node) (node, error) {
 	if err != nil {
 		return nil, asBase(err, k.name)
 	}
-	return &composite{opaque(k.name), o, []node{overlap}}, nil
+	return &tanimotoNode{&composite{opaque(k.name), o, []node{overlap}}, overlap}, nil
 }
 
 func (*tanimoto) usesDiagonals() bool { return true }
@@ -46,3 +54,54 @@ func (*tanimoto) slopes(_, to, slopes []partEntry) {
 		slopes[0].Cross = 1 / (k.Own + k.Other - k.Cross)
 	}
 }
+
+// tanimotoNode is a composite that can also be searched by its counts, which are the features of counted.
+type tanimotoNode struct {
+	node
+	counted node
+}
+
+// searcher leaves to the rows those counts that it could not sum exactly, and
+// those that do not fit in memory, which the rows can keep in a file.
+func (t *tanimotoNode) searcher(ctx context.Context, library *graph.Collection) (searcher, error) {
+	index, err := t.index(ctx, library)
+	if errors.Is(err, nearest.ErrNotWhole) || errors.Is(err, run.ErrTooLarge) {
+		return nil, errNoSearcher
+	}
+	return &tanimotoSearcher{t.counted, index}, err
+}
+
+func (t *tanimotoNode) index(ctx context.Context, library *graph.Collection) (*nearest.Tanimoto, error) {
+	vs, err := t.counted.vectors(ctx, library)
+	if err != nil {
+		return nil, err
+	}
+	builder := nearest.NewBuilder(ctx, library.Len())
+	err = vs.each(ctx, "indexing", func() func(int, vector) error {
+		return func(i int, v vector) error { return builder.Set(i, v.entries().keys, v.entries().values) }
+	})
+	if err != nil {
+		return nil, err
+	}
+	return builder.Finish(ctx)
+}
+
+type tanimotoSearcher struct {
+	counted node
+	index   *nearest.Tanimoto
+}
+
+func (s *tanimotoSearcher) search(ctx context.Context, queries *graph.Collection, visit queryVisitor) error {
+	vs, err := s.counted.vectors(ctx, queries)
+	if err != nil {
+		return err
+	}
+	return vs.each(ctx, "searching", func() func(int, vector) error {
+		searcher := s.index.Searcher()
+		return func(i int, v vector) error {
+			return visit(i, func(c nearest.Collector) { searcher.Search(v.entries().keys, v.entries().values, c) })
+		}
+	})
+}
+
+func (*tanimotoSearcher) Close() {}

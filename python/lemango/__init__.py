@@ -57,6 +57,7 @@ from lemango.models.ridge import KernelRidge
 from lemango.models.svc import KernelSVC
 from lemango.networks import GNNClassifier, GNNRegressor, KGNNClassifier, KGNNRegressor
 from lemango.saving.persistence import load, save
+from lemango.search import NearestGraphs
 
 __version__ = importlib.metadata.version("lemango")
 
@@ -86,6 +87,7 @@ __all__ = [
     "KernelSVC",
     "MeanEmbedding",
     "MultiscaleLaplacian",
+    "NearestGraphs",
     "Nystroem",
     "OddSth",
     "OptimalAssignment",

@@ -16,6 +16,7 @@ var (
 	smoStep    = smoStepPlain
 	smoPartner = smoPartnerPlain
 	subScaled  = subScaledPlain
+	addMinima  = addMinimaPlain
 )
 
 // These leave everything to the plain loops.
@@ -23,6 +24,7 @@ var (
 func mulAdd(_, _, _ Matrix) int                           { return 0 }
 func move(bool, Matrix, Matrix, Lists, float32, bool) int { return 0 }
 func elu([]float32) int                                   { return 0 }
+func skipBelow([]float64, float64) int                    { return 0 }
 func eluBack(_, _ []float32) int                          { return 0 }
 func relu([]float32) int                                  { return 0 }
 func reluBack(_, _ []float32) int                         { return 0 }

@@ -4920,3 +4920,203 @@ entry1done:
 	DECQ DX
 	JNZ  span
 	RET
+
+// func addMinimaAVX2(sums *float64, counts *byte, columns *byte, width int, groups int)
+// Requires: AVX, AVX2
+TEXT ·addMinimaAVX2(SB), NOSPLIT, $128-40
+	MOVQ sums+0(FP), AX
+	MOVQ counts+8(FP), CX
+	MOVQ columns+16(FP), DX
+	MOVQ width+24(FP), BX
+	MOVQ groups+32(FP), SI
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DX, DI
+	MOVQ   BX, R8
+
+column:
+	MOVL         (DI), R9
+	VPBROADCASTB 4(DI), Y4
+	VPMINUB      (CX)(R9*1), Y4, Y5
+	VPADDB       Y5, Y0, Y0
+	VPMINUB      32(CX)(R9*1), Y4, Y5
+	VPADDB       Y5, Y1, Y1
+	VPMINUB      64(CX)(R9*1), Y4, Y5
+	VPADDB       Y5, Y2, Y2
+	VPMINUB      96(CX)(R9*1), Y4, Y5
+	VPADDB       Y5, Y3, Y3
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          column
+	VMOVDQU      Y0, (SP)
+	VMOVDQU      Y1, 32(SP)
+	VMOVDQU      Y2, 64(SP)
+	VMOVDQU      Y3, 96(SP)
+	VPMOVZXBD    (SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       (AX), Y0, Y0
+	VMOVUPD      Y0, (AX)
+	VPMOVZXBD    4(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       32(AX), Y0, Y0
+	VMOVUPD      Y0, 32(AX)
+	VPMOVZXBD    8(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       64(AX), Y0, Y0
+	VMOVUPD      Y0, 64(AX)
+	VPMOVZXBD    12(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       96(AX), Y0, Y0
+	VMOVUPD      Y0, 96(AX)
+	VPMOVZXBD    16(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       128(AX), Y0, Y0
+	VMOVUPD      Y0, 128(AX)
+	VPMOVZXBD    20(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       160(AX), Y0, Y0
+	VMOVUPD      Y0, 160(AX)
+	VPMOVZXBD    24(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       192(AX), Y0, Y0
+	VMOVUPD      Y0, 192(AX)
+	VPMOVZXBD    28(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       224(AX), Y0, Y0
+	VMOVUPD      Y0, 224(AX)
+	VPMOVZXBD    32(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       256(AX), Y0, Y0
+	VMOVUPD      Y0, 256(AX)
+	VPMOVZXBD    36(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       288(AX), Y0, Y0
+	VMOVUPD      Y0, 288(AX)
+	VPMOVZXBD    40(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       320(AX), Y0, Y0
+	VMOVUPD      Y0, 320(AX)
+	VPMOVZXBD    44(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       352(AX), Y0, Y0
+	VMOVUPD      Y0, 352(AX)
+	VPMOVZXBD    48(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       384(AX), Y0, Y0
+	VMOVUPD      Y0, 384(AX)
+	VPMOVZXBD    52(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       416(AX), Y0, Y0
+	VMOVUPD      Y0, 416(AX)
+	VPMOVZXBD    56(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       448(AX), Y0, Y0
+	VMOVUPD      Y0, 448(AX)
+	VPMOVZXBD    60(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       480(AX), Y0, Y0
+	VMOVUPD      Y0, 480(AX)
+	VPMOVZXBD    64(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       512(AX), Y0, Y0
+	VMOVUPD      Y0, 512(AX)
+	VPMOVZXBD    68(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       544(AX), Y0, Y0
+	VMOVUPD      Y0, 544(AX)
+	VPMOVZXBD    72(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       576(AX), Y0, Y0
+	VMOVUPD      Y0, 576(AX)
+	VPMOVZXBD    76(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       608(AX), Y0, Y0
+	VMOVUPD      Y0, 608(AX)
+	VPMOVZXBD    80(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       640(AX), Y0, Y0
+	VMOVUPD      Y0, 640(AX)
+	VPMOVZXBD    84(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       672(AX), Y0, Y0
+	VMOVUPD      Y0, 672(AX)
+	VPMOVZXBD    88(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       704(AX), Y0, Y0
+	VMOVUPD      Y0, 704(AX)
+	VPMOVZXBD    92(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       736(AX), Y0, Y0
+	VMOVUPD      Y0, 736(AX)
+	VPMOVZXBD    96(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       768(AX), Y0, Y0
+	VMOVUPD      Y0, 768(AX)
+	VPMOVZXBD    100(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       800(AX), Y0, Y0
+	VMOVUPD      Y0, 800(AX)
+	VPMOVZXBD    104(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       832(AX), Y0, Y0
+	VMOVUPD      Y0, 832(AX)
+	VPMOVZXBD    108(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       864(AX), Y0, Y0
+	VMOVUPD      Y0, 864(AX)
+	VPMOVZXBD    112(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       896(AX), Y0, Y0
+	VMOVUPD      Y0, 896(AX)
+	VPMOVZXBD    116(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       928(AX), Y0, Y0
+	VMOVUPD      Y0, 928(AX)
+	VPMOVZXBD    120(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       960(AX), Y0, Y0
+	VMOVUPD      Y0, 960(AX)
+	VPMOVZXBD    124(SP), X0
+	VCVTDQ2PD    X0, Y0
+	VADDPD       992(AX), Y0, Y0
+	VMOVUPD      Y0, 992(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000400, AX
+	DECQ         SI
+	JNZ          group
+	VZEROUPPER
+	RET
+
+// func skipBelowAVX2(row *float64, floor float64, groups int) int
+// Requires: AVX, AVX2, SSE2
+TEXT ·skipBelowAVX2(SB), NOSPLIT, $0-32
+	MOVQ         row+0(FP), AX
+	MOVSD        floor+8(FP), X0
+	VBROADCASTSD X0, Y0
+	XORQ         CX, CX
+	MOVQ         groups+16(FP), DX
+
+group:
+	VXORPS Y1, Y1, Y1
+	VCMPPD $0x02, (AX)(CX*8), Y0, Y2
+	VORPD  Y2, Y1, Y1
+	VCMPPD $0x02, 32(AX)(CX*8), Y0, Y2
+	VORPD  Y2, Y1, Y1
+	VCMPPD $0x02, 64(AX)(CX*8), Y0, Y2
+	VORPD  Y2, Y1, Y1
+	VCMPPD $0x02, 96(AX)(CX*8), Y0, Y2
+	VORPD  Y2, Y1, Y1
+	VPTEST Y1, Y1
+	JNZ    found
+	ADDQ   $0x10, CX
+	DECQ   DX
+	JNZ    group
+
+found:
+	MOVQ CX, ret+24(FP)
+	VZEROUPPER
+	RET

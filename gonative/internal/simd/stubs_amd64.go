@@ -219,3 +219,9 @@ func scatterProduct(row *float64, spans *byte, count int, index *int32, values *
 
 //go:noescape
 func scatterMinimum(row *float64, spans *byte, count int, index *int32, values *float64)
+
+//go:noescape
+func addMinimaAVX2(sums *float64, counts *byte, columns *byte, width int, groups int)
+
+//go:noescape
+func skipBelowAVX2(row *float64, floor float64, groups int) int

@@ -10,21 +10,24 @@ from lemango.kernels.refinement import WeisfeilerLeman
 
 
 class KernelHolder(GraphEstimator):
-    """An estimator with a parameter that holds a kernel, where ``None`` stands for ``WeisfeilerLeman()``."""
+    """An estimator with a parameter that holds a kernel, where ``None`` stands for a default."""
 
     _inner: ClassVar[str] = "kernel"
     """The name of that parameter."""
 
+    def _default_kernel(self) -> Kernel:
+        return WeisfeilerLeman()
+
     def _inner_kernel(self) -> Kernel:
         kernel = getattr(self, self._inner)
-        return WeisfeilerLeman() if kernel is None else as_part(self._inner, kernel)
+        return self._default_kernel() if kernel is None else as_part(self._inner, kernel)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters, with ``deep`` also those of the kernel within."""
         params = super().get_params(deep)
         if deep and params[self._inner] is None:
             params |= {
-                f"{self._inner}__{name}": value for name, value in WeisfeilerLeman().get_params().items()
+                f"{self._inner}__{name}": value for name, value in self._default_kernel().get_params().items()
             }
         return params
 
@@ -34,7 +37,7 @@ class KernelHolder(GraphEstimator):
         if params.get(inner, getattr(self, inner)) is None and any(
             p.startswith(f"{inner}__") for p in params
         ):
-            params[inner] = WeisfeilerLeman()
+            params[inner] = self._default_kernel()
         return super().set_params(**params)
 
 

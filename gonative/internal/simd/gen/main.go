@@ -60,6 +60,8 @@ func main() {
 	subScaled()
 	scatter("Product")
 	scatter("Minimum")
+	addMinima()
+	skipBelow()
 	Generate()
 }
 
