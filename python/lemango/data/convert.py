@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lemango.data.adapters.arrays import from_adjacency, refuse_edge_lists
+from lemango.data.adapters.grakel import from_grakel
 from lemango.data.adapters.igraph import from_igraph
 from lemango.data.adapters.keyed import KeyNames
 from lemango.data.adapters.kinds import as_list, dataset_of, kind_of
@@ -77,13 +78,15 @@ def _read(items: Any, reading: Reading) -> Packed:
             exported = any("node_labels" in graph or "edge_labels" in graph for graph in items)
             options = options | dict.fromkeys(["label", "edge_label"], "auto" if exported else None)
         return from_pyg(items, **options)
+    if kind == "GraKeL":
+        return from_grakel(items)
     if kind == "matrix":
         if "matrix" not in reading:
             refuse_edge_lists(items)
         return from_adjacency(items)
     raise ValueError(
         f"graph 0 is {items[0]!r:.60}; give Graphs, or a sequence of networkx or igraph graphs, "
-        "RDKit molecules, SMILES, PyG Data or adjacency matrices"
+        "RDKit molecules, SMILES, PyG Data, adjacency matrices or GraKeL's [edges, labels]"
     )
 
 

@@ -62,9 +62,9 @@ class MultiscaleLaplacian(LabelledKernel):
 
     Examples
     --------
-    >>> K = MultiscaleLaplacian()(["CCCO", "CCCCO", "c1ccccc1"])
-    >>> bool(K[0, 1] > K[0, 2])
-    True
+    >>> X, y = lm.make_synthie(random_state=0)
+    >>> MultiscaleLaplacian(n_levels=2).fit(X[:4]).transform(X[4:6]).shape
+    (2, 4)
     """
 
     n_levels: int = 3

@@ -105,7 +105,7 @@ def fold_arcs(arcs: Items) -> tuple[Items, np.ndarray]:
     return arcs.select(kept, offsets(np.bincount(owner[kept], minlength=len(directed)))), directed
 
 
-def _entries(matrix: Any, i: int) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+def matrix_entries(matrix: Any, i: int) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
     """Return the size of a matrix, and the rows, columns and values of its nonzero entries, row by row."""
     try:
         matrix = (
@@ -156,7 +156,7 @@ def from_adjacency(
     """See ``Graphs.from_adjacency``."""
     sizes, directed, edges = [], [], []
     for i, matrix in enumerate(as_list(matrices, "matrix")):
-        n, rows, columns, values = _entries(matrix, i)
+        n, rows, columns, values = matrix_entries(matrix, i)
         mirror = np.lexsort((rows, columns))
         symmetric = np.array_equal([rows, columns], [columns[mirror], rows[mirror]])
         directed.append(not (symmetric and np.array_equal(values, values[mirror])))

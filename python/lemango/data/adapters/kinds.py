@@ -16,6 +16,7 @@ _CLASSES = {
     ("igraph", "Graph"): "igraph",
     ("rdkit", "Mol"): "RDKit",
     ("torch_geometric", "Data"): "PyG",
+    ("grakel", "Graph"): "GraKeL",
     ("builtins", "str"): "SMILES",
 }
 
@@ -26,11 +27,32 @@ def _kind_of_class(cls: type) -> str | None:
     return next(filter(None, map(_CLASSES.get, names)), None)
 
 
+def is_matrix(edges: Any) -> bool:
+    """Return whether the edges of a graph for GraKeL are a matrix. A list of tuples is a list of edges."""
+    if isinstance(edges, list | tuple):
+        return len(edges) > 0 and all(isinstance(row, list | np.ndarray) for row in edges)
+    return scipy.sparse.issparse(edges) or getattr(edges, "ndim", 0) == 2
+
+
+def _is_for_grakel(item: Any) -> bool:
+    """Return whether ``item`` is a graph's edges, followed by up to two dictionaries of labels."""
+    if not (isinstance(item, list | tuple) and 1 <= len(item) <= 3):
+        return False
+    edges, *labels = item
+    if not all(part is None or isinstance(part, Mapping) for part in labels):
+        return False
+    if isinstance(edges, list | tuple) and all(isinstance(edge, tuple) for edge in edges):
+        return True
+    return isinstance(edges, Mapping | Set) or is_matrix(edges) or _is(edges, "grakel", "Graph")
+
+
 def kind_of(item: Any) -> str | None:
     """Return the kind of graph that ``item`` is, or ``None``."""
     cls: Any = type(item)
     if kind := _kind_of_class(cls):
         return kind
+    if _is_for_grakel(item):
+        return "GraKeL"
     nested = isinstance(item, list | tuple) and all(
         isinstance(row, list | tuple | np.ndarray) for row in item
     )
