@@ -19,18 +19,25 @@ func init() { Register("SampledWL", NewSampledWL) }
 
 // NewSampledWL returns the kernel with its default parameters.
 func NewSampledWL() *SampledWL {
-	return &SampledWL{K: 3, Rounds: 3, Samples: 100}
+	return &SampledWL{K: 3, Rounds: 3, Samples: 100, CountExplored: true}
 }
 
 // SampledWL estimates the frequencies of the δ-K-LWL colours of rounds 0 to
-// Rounds from tuples drawn uniformly (Algorithm 2). The draws depend on Seed and
-// on the graph's content. Beyond one pass over the graph, the time depends on
-// the degrees and not on the number of vertices.
+// Rounds from tuples drawn uniformly. The draws depend on Seed and on the graph's
+// content. Beyond one pass over the graph, the time depends on the degrees and
+// not on the number of vertices.
+//
+// Algorithm 2 counts the samples alone. But their colours of the last round rest on
+// the earlier colours of the tuples around them, which are exact too. With
+// CountExplored, round h ≥ 1 counts each distinct tuple within Rounds − h steps of a
+// sample, and round 0 those of round 1. That favours tuples with many neighbours,
+// so eq. 3.14 does not hold for it, but it sees far more of the graph for the same work.
 type SampledWL struct {
-	K       int    `json:"k"`
-	Rounds  int    `json:"n_iter"`
-	Samples int    `json:"n_samples"`
-	Seed    uint64 `json:"random_state"`
+	K             int    `json:"k"`
+	Rounds        int    `json:"n_iter"`
+	Samples       int    `json:"n_samples"`
+	Seed          uint64 `json:"random_state"`
+	CountExplored bool   `json:"count_explored"`
 }
 
 // SampleSize is eq. 3.14: the number of samples with which the frequencies of
@@ -51,47 +58,142 @@ func (m *SampledWL) Check() error {
 // Cost implements [Coster].
 func (m *SampledWL) Cost(*graph.Graph) (Cost, error) {
 	colors := float64(m.Samples) * float64(m.Rounds+1)
-	return Cost{Work: 1000 * colors, Bytes: 8 * colors, Advice: "lower n_samples"}, nil
+	return Cost{Work: 1000 * colors, Bytes: 8*colors + float64(m.Samples)*float64(40+4*m.K), Advice: "lower n_samples"}, nil
 }
 
-// Depth implements [Refiner].
-func (m *SampledWL) Depth() *int { return &m.Rounds }
+// Depth implements [Refiner]. What is explored depends on the last round.
+func (m *SampledWL) Depth() *int {
+	if m.CountExplored {
+		return nil
+	}
+	return &m.Rounds
+}
 
 // Counter implements [Map].
 func (m *SampledWL) Counter() Counter {
-	var (
-		probe  refine.Probe
-		colors []uint64
-	)
-	tuple, width := make([]int32, m.K), m.Rounds+1
-	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
-		t.DivideKernel(float64(m.Samples) * float64(m.Samples))
-		if g.N == 0 {
-			return nil
-		}
-		seed := color.Join(m.Seed, g.Fingerprint())
-		draw := func(sample int) []int32 {
-			for j := range tuple {
-				v, _ := bits.Mul64(color.Join(seed, uint64(sample*m.K+j)), uint64(g.N))
-				tuple[j] = int32(v)
-			}
-			return tuple
-		}
-		probe.Start(ctx, g, m.K)
-		run.Resize(&colors, m.Samples*width)
-		for s := range m.Samples {
-			if err := cmp.Or(probe.Colors(draw(s), colors[s*width:][:width]), ctx.Err()); err != nil {
-				return err
-			}
-		}
-		for round := range width {
-			if err := t.Round(round); err != nil {
-				return err
-			}
-			for s := range m.Samples {
-				t.Add(colors[s*width+round], 1, draw(s)...)
-			}
-		}
+	s := &sampler{SampledWL: m, exact: refine.Tuples{K: m.K, Variant: refine.Local}}
+	return tally.Trusted(s.count)
+}
+
+// sampler is the scratch memory of a [SampledWL].
+type sampler struct {
+	*SampledWL
+	ball  refine.Ball
+	probe refine.Probe
+	exact refine.Tuples
+
+	seed    uint64 // of the present graph
+	tuple   [refine.MaxK]int32
+	numbers []int    // of the samples, in the ball
+	colors  []uint64 // of the samples, round after round
+}
+
+// tupleColors returns the colour of a tuple in the ball, by its number.
+type tupleColors func(i int) uint64
+
+func (s *sampler) count(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+	t.DivideKernel(float64(s.Samples) * float64(s.Samples))
+	s.seed = color.Join(s.Seed, g.Fingerprint())
+	switch {
+	case g.N == 0:
 		return nil
+	case s.CountExplored:
+		return s.countExplored(ctx, g, t)
+	}
+	return s.countSamples(ctx, g, t)
+}
+
+// countExplored scales the counts of each round to sum to Samples.
+func (s *sampler) countExplored(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+	s.draw(g, 0, s.Samples)
+	return s.refine(ctx, g, func(round int, colorOf tupleColors) error {
+		err, explored := t.Round(round), s.ball.Within(s.Rounds-round)
+		for i := range explored {
+			t.Add(colorOf(i), float64(s.Samples)/float64(explored), s.ball.Tuple(i)...)
+		}
+		return err
 	})
+}
+
+// countSamples is Algorithm 2. It explores around a few samples at a time, so that many take little memory.
+func (s *sampler) countSamples(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+	batch := 128
+	if s.wholeIsCheaper(g) {
+		batch = s.Samples
+	}
+	run.Resize(&s.colors, s.Samples*(s.Rounds+1))
+	for first := 0; first < s.Samples; first += batch {
+		s.draw(g, first, min(batch, s.Samples-first))
+		err := s.refine(ctx, g, func(round int, colorOf tupleColors) error {
+			for sample, i := range s.numbers {
+				s.colors[round*s.Samples+first+sample] = colorOf(i)
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for round := range s.Rounds + 1 {
+		if err := t.Round(round); err != nil {
+			return err
+		}
+		for sample, c := range s.colors[round*s.Samples:][:s.Samples] {
+			t.Add(c, 1, s.sample(g, sample)...)
+		}
+	}
+	return nil
+}
+
+// sample returns the tuple of that number. The next call overwrites it.
+func (s *sampler) sample(g *graph.Graph, number int) []int32 {
+	for j := range s.K {
+		v, _ := bits.Mul64(color.Join(s.seed, uint64(number*s.K+j)), uint64(g.N)) // the hash as a fraction, times n
+		s.tuple[j] = int32(v)
+	}
+	return s.tuple[:s.K]
+}
+
+// draw makes some samples the centres of the ball.
+func (s *sampler) draw(g *graph.Graph, first, count int) {
+	s.ball.Start(g, s.K)
+	for i := range run.Resize(&s.numbers, count) {
+		s.numbers[i] = s.ball.Add(s.sample(g, first+i))
+	}
+}
+
+// refine grows the ball as far as needed, and visits each round with the colours that are exact in it.
+func (s *sampler) refine(ctx context.Context, g *graph.Graph, visit func(round int, colorOf tupleColors) error) error {
+	whole, steps := s.wholeIsCheaper(g), max(0, s.Rounds-1)
+	if whole && !s.CountExplored {
+		steps = 0
+	}
+	err := s.ball.Grow(ctx, steps)
+	if err != nil {
+		return err
+	}
+	step, colorOf := s.probe.Step, func(i int) uint64 { return s.probe.Colors[i] }
+	if whole {
+		step, colorOf = s.exact.Step, func(i int) uint64 { return s.exact.ColorOf(s.ball.Tuple(i)) }
+		err = s.exact.Start(ctx, g)
+	} else {
+		s.probe.Start(&s.ball)
+	}
+	for round := 0; err == nil && round <= s.Rounds; round++ {
+		err = visit(round, colorOf)
+		if err == nil && round < s.Rounds {
+			err = step(ctx)
+		}
+	}
+	return err
+}
+
+// wholeIsCheaper reports whether to refine all the tuples, which gives the same colours.
+// On a small or dense graph the probe meets most of them anyway, and one by one.
+func (s *sampler) wholeIsCheaper(g *graph.Graph) bool {
+	const probeCost, wholeCost, wholeOverhead = 60, 1, 20 // per neighbour, per neighbour, and per tuple in a round
+	tuples, neighbors := math.Pow(float64(g.N), float64(s.K)), float64(s.K*len(g.Head))/float64(g.N)
+	probed := min(tuples, float64(s.Samples)*math.Pow(1+neighbors, float64(s.Rounds-1)))
+	whole := tuples * float64(s.Rounds) * (wholeCost*neighbors + wholeOverhead)
+	return s.K > 1 && s.Rounds > 0 && s.exact.Bytes(g.N) < run.Small && whole < probeCost*probed*neighbors
 }

@@ -21,6 +21,9 @@ func (f *format1) object(value any) object {
 	kind, _ := parts[0].(string)
 	parameters, old := f.values(f.dict(parts[1])), attributes(f.dict(parts[2]))
 	migrated := object{"kind": kind, "parameters": parameters}
+	if kind == "SampledWL" {
+		parameters["count_explored"] = false
+	}
 	if _, fitted := old["reading_"]; fitted && f.err == nil {
 		migrated["reading"] = f.plain(old.take("reading_"))
 		migrated["fitted"] = f.state(kind, old)
@@ -81,13 +84,17 @@ func (f *format1) columns(value any) object {
 	return with(columns, object{"start": f.plain(parts[0]), "values": f.plain(parts[2])})
 }
 
-// description keeps the colours of format 1, whose RandomWalk marked arcs that have no opposite.
+// description keeps the colours of format 1, whose RandomWalk marked arcs that have no opposite,
+// and whose SampledWL counted the samples alone.
 func (f *format1) description(value any) any {
 	description := f.plain(value)
 	node, _ := description.(object)
 	for node != nil {
 		if node["name"] == "RandomWalk" && node["decay"] == nil {
 			node["mark_one_way"] = true
+		}
+		if node["name"] == "SampledWL" {
+			node["count_explored"] = false
 		}
 		node, _ = node["base"].(object)
 	}

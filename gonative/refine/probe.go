@@ -8,20 +8,21 @@ import (
 	"lemango/gonative/run"
 )
 
-// Probe computes the δ-k-LWL colours of single tuples, for any k ≥ 1. They are
-// the very colours that [Tuples] and [Vertices] give, but only the tuples within
-// h local steps are explored for round h (Lemma 3.3.10). The work for a tuple
-// therefore depends on the degrees around it, and not on the size of the graph.
+// Probe computes the δ-k-LWL colours of the tuples in a [Ball], for any k ≥ 1. They
+// are the very colours that [Tuples] and [Vertices] give, but a colour of round h
+// depends only on the tuples within h steps (Lemma 3.3.10). The work therefore
+// follows the degrees around the centres, and not the size of the graph.
 type Probe struct {
-	ctx   context.Context
-	g     *graph.Graph
-	tuple []int32 // by position, counted from the last
-	err   error
+	// Colors holds the colours of the ball's first tuples. The next step overwrites it.
+	Colors []uint64
+
+	g      *graph.Graph
+	ball   *Ball
+	round  int
+	before []uint64
+	tuple  []int32 // by position, counted from the last
 
 	labelFactors, localFactors, pairFactors []uint64
-
-	seen   color.Table // (round, tuple)
-	colors []uint64    // by number in seen
 
 	hubArcs   color.Table // the arcs out of vertices of high degree, listed on first use
 	hubLabels []uint64
@@ -31,10 +32,10 @@ type Probe struct {
 // hubDegree is the degree above which a neighbour list is not searched.
 const hubDegree = 24
 
-// Start prepares for k-tuples of g.
-func (p *Probe) Start(ctx context.Context, g *graph.Graph, k int) {
-	p.ctx, p.g, p.listed, p.err = ctx, g, false, nil
-	p.seen.Reset()
+// Start gives all the tuples of a ball their colours of round 0.
+func (p *Probe) Start(ball *Ball) {
+	k := ball.k
+	p.g, p.ball, p.round, p.listed = ball.g, ball, 0, false
 	run.Resize(&p.tuple, k)
 	p.labelFactors, p.localFactors, p.pairFactors = p.labelFactors[:0], p.localFactors[:0], p.pairFactors[:0]
 	for j := range k {
@@ -43,64 +44,61 @@ func (p *Probe) Start(ctx context.Context, g *graph.Graph, k int) {
 			p.pairFactors = append(p.pairFactors, pairFactor(j, i))
 		}
 	}
+	for i := range run.Resize(&p.Colors, ball.table.Len()) {
+		p.load(i)
+		p.Colors[i] = color.Mix(p.form(-1))
+	}
 }
 
-// Colors sets colors[h] to the colour of tuple in round h.
-func (p *Probe) Colors(tuple []int32, colors []uint64) error {
-	if p.seen.Len() > 1<<14 { // small graphs reuse earlier samples; large ones want the cache
-		p.seen.Reset()
-	}
-	for j, v := range tuple {
-		p.tuple[len(tuple)-1-j] = v
-	}
-	for h := range colors {
-		colors[h] = p.color(h)
-	}
-	return p.err
-}
-
-func (p *Probe) color(round int) uint64 {
-	if round == 0 {
-		return color.Mix(p.form(-1))
-	}
-	key := color.Mix(uint64(round))
-	for _, v := range p.tuple {
-		key = color.Mix(key ^ uint64(v))
-	}
-	known := p.seen.Len()
-	id := p.seen.ID(key)
-	if id < known {
-		return p.colors[id]
-	}
-	p.colors = append(p.colors[:id], 0)
-	if id%(1<<10) == 0 && p.err == nil {
-		p.err = p.ctx.Err()
-	}
-	if id&(id-1) == 0 && p.err == nil {
-		p.err = run.Reserve(p.ctx, 64*float64(id), "the neighbourhood of a sample", "lower n_iter or k")
-	}
-	if p.err != nil {
-		return 0
-	}
-	g, sum := p.g, ownFactor*p.color(round-1)
-	for j, v := range p.tuple {
-		var others, local uint64
-		if round == 1 {
-			others = p.form(j)
+// Step runs one round. The first keeps all the tuples, since it can find the colours
+// of their neighbours by itself. Each later one loses the ball's outermost layer.
+func (p *Probe) Step(ctx context.Context) error {
+	p.before, p.Colors = p.Colors, p.before
+	run.Resize(&p.Colors, p.ball.Within(len(p.ball.ends)-1-p.round))
+	p.round++
+	for i := range p.Colors {
+		if i%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
 		}
-		for a := g.Start[v]; a < g.Start[v+1] && p.err == nil; a++ {
-			p.tuple[j] = g.Head[a]
-			if round == 1 {
-				local += g.ArcLabel(a) * color.Mix(others+p.share(j))
+		p.load(i)
+		sum := ownFactor * p.before[i]
+		for j := range p.tuple {
+			if p.round == 1 {
+				sum += p.localFactors[j] * p.firstNeighbors(j)
 			} else {
-				local += g.ArcLabel(a) * p.color(round-1)
+				sum += p.localFactors[j] * p.laterNeighbors(i, j)
 			}
 		}
-		p.tuple[j] = v
-		sum += p.localFactors[j] * local
+		p.Colors[i] = color.Mix(sum)
 	}
-	p.colors[id] = color.Mix(sum)
-	return p.colors[id]
+	return nil
+}
+
+func (p *Probe) load(i int) {
+	for place, v := range p.ball.Tuple(i) {
+		p.tuple[len(p.tuple)-1-place] = v
+	}
+}
+
+// firstNeighbors sums the colours of round 0 over the present tuple's j-neighbours.
+func (p *Probe) firstNeighbors(j int) (sum uint64) {
+	g, v, others := p.g, p.tuple[j], p.form(j)
+	for a := g.Start[v]; a < g.Start[v+1]; a++ {
+		p.tuple[j] = g.Head[a]
+		sum += g.ArcLabel(a) * color.Mix(others+p.share(j))
+	}
+	p.tuple[j] = v
+	return sum
+}
+
+// laterNeighbors sums the colours of the last round over the j-neighbours of tuple i, the present one.
+func (p *Probe) laterNeighbors(i, j int) (sum uint64) {
+	g, v, place := p.g, p.tuple[j], len(p.tuple)-1-j
+	rest := p.ball.table.Keys[i] - token(place, v)
+	for a := g.Start[v]; a < g.Start[v+1]; a++ {
+		sum += g.ArcLabel(a) * p.before[p.ball.table.Find(rest+token(place, g.Head[a]))]
+	}
+	return sum
 }
 
 // form returns the linear form of round 0 without the terms of position skip.

@@ -38,21 +38,28 @@ func TestProbeGivesTheExactColors(t *testing.T) {
 		if g.N == 0 {
 			return
 		}
-		tuple, index := make([]int32, k), 0
-		for j := range tuple {
-			tuple[j] = rapid.Int32Range(0, int32(g.N-1)).Draw(t, "vertex")
-			index = index*g.N + int(tuple[j])
+		var (
+			ball  refine.Ball
+			probe refine.Probe
+		)
+		ball.Start(g, k)
+		for range 2 {
+			ball.Add(rapid.SliceOfN(rapid.Int32Range(0, int32(g.N-1)), k, k).Draw(t, "centre"))
 		}
-		var probe refine.Probe
-		probe.Start(t.Context(), g, k)
-		colors, exact := make([]uint64, 4), refine.Tuples{K: k, Variant: refine.Local}
-		graphtest.Check(t, probe.Colors(tuple, colors))
+		graphtest.Check(t, ball.Grow(t.Context(), 2))
+		exact := refine.Tuples{K: k, Variant: refine.Local}
 		graphtest.Check(t, exact.Start(t.Context(), g))
-		for round, c := range colors {
-			if c != exact.Colors[index] {
-				t.Fatalf("round %d differs", round)
+		probe.Start(&ball)
+		for round := range 4 {
+			if round > 0 {
+				graphtest.Check(t, probe.Step(t.Context()))
+				graphtest.Check(t, exact.Step(t.Context()))
 			}
-			graphtest.Check(t, exact.Step(t.Context()))
+			for i := range ball.Within(3 - round) {
+				if probe.Colors[i] != exact.ColorOf(ball.Tuple(i)) {
+					t.Fatalf("tuple %d differs in round %d", i, round)
+				}
+			}
 		}
 	})
 }

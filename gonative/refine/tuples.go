@@ -71,6 +71,15 @@ type Tuples struct {
 	orbits  color.Counts
 }
 
+// ColorOf returns the colour of a tuple.
+func (r *Tuples) ColorOf(tuple []int32) uint64 {
+	index := 0
+	for _, v := range tuple {
+		index = index*r.g.N + int(v)
+	}
+	return r.Colors[index]
+}
+
 // Bytes returns the memory needed for a graph of n vertices.
 func (r *Tuples) Bytes(n int) float64 {
 	arrays := 2.0

@@ -190,11 +190,36 @@ def test_hashes_of_distant_attributes_are_labels(hashing, on, graphs, base, seed
     check(hashed.set_params(separate=True), graphs, want(graphs) + want(apart))
 
 
+@pytest.mark.parametrize(("k", "n"), [(1, 300), (2, 60), (3, 8), (3, 40)])
+def test_explored_tuples_are_those_around_the_sample(k, n):
+    """With a label for each vertex, the last round names the one sample, and a colour one tuple."""
+    graph = nx.gnm_random_graph(n, 2 * n, seed=0)
+    nx.set_node_attributes(graph, {v: v for v in graph}, "label")
+
+    def ball(centre, steps):
+        tuples = {centre}
+        for _ in range(steps):
+            tuples |= {(*t[:j], w, *t[j + 1 :]) for t in tuples for j in range(k) for w in graph[t[j]]}
+        return tuples
+
+    def frequencies(**options):
+        features = lm.FeatureMap(lm.SampledWL(k, 3, 1, 0, normalize=False, **options))
+        return features.fit_transform([graph]).data, features
+
+    _, alone = frequencies(count_explored=False)
+    places = sorted(alone.transform_vertices([graph]).sum(axis=1).nonzero()[0].tolist())
+    got, explored = frequencies()
+    assert set(alone.vocabulary_) <= set(explored.vocabulary_) and len(places) == k
+    sizes = [len(ball(tuple(places), steps)) for steps in (2, 2, 1, 0)]
+    assert sorted(got) == pytest.approx(sorted(1 / size for size in sizes for _ in range(size)))
+
+
+@pytest.mark.parametrize("count_explored", [False, True])
 @pytest.mark.parametrize("k", [1, 2, 3])
 @given(graphs=collections())
-def test_samples_get_the_exact_colors(k, graphs):
+def test_samples_get_the_exact_colors(k, count_explored, graphs):
     exact = lm.WeisfeilerLeman(normalize=False) if k == 1 else lm.HigherOrderWL(k, normalize=False)
-    sampled = lm.SampledWL(k, n_samples=30, random_state=0, normalize=False)
+    sampled = lm.SampledWL(k, n_samples=130, random_state=0, count_explored=count_explored, normalize=False)
     for graph in [
         *graphs,
         nx.complete_graph(27),

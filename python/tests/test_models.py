@@ -108,7 +108,7 @@ def test_no_test_target_reaches_a_choice(estimator):
     "kernel",
     [
         lm.HigherOrderWL(),
-        lm.SampledWL(),
+        lm.SampledWL(count_explored=False),
         lm.SetWL(),
         lm.ShortestPath(),
         lm.Propagation(),

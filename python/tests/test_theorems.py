@@ -35,7 +35,7 @@ def test_sampled_frequencies_stay_within_the_bound(k):
     want = exact.set_params(kernel__normalize=False).fit_transform(graph).toarray()[0] / len(graph[0]) ** k
     size = lm.SampledWL.sample_size(epsilon, 0.01, len(want))
     for seed in range(5):
-        sampled = lm.FeatureMap(lm.SampledWL(k, 1, size, seed, normalize=False))
+        sampled = lm.FeatureMap(lm.SampledWL(k, 1, size, seed, count_explored=False, normalize=False))
         got = sampled.fit_transform(graph).toarray()[0]
         assert_array_equal(sampled.vocabulary_, exact.vocabulary_)
         assert abs(got - want).max() <= epsilon / len(want)

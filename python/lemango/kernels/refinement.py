@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lemango.core import native
 from lemango.core.params import Seed, plain
@@ -64,11 +64,11 @@ class HigherOrderWL(LabelledKernel):
 
 @dataclass(eq=False, repr=False)
 class SampledWL(LabelledKernel):
-    """The δ-k-LWL kernel, estimated from a sample of tuples (Algorithm 2).
+    """The δ-k-LWL kernel, estimated from a sample of tuples.
 
-    Each sampled tuple gets the very colours that the exact kernel gives it, and each round's
-    counts are divided by ``n_samples``. Only the tuples near a sample are explored, so the
-    cost depends on degrees and not on the size of a graph.
+    Each tuple that is counted gets the very colours that the exact kernel gives it, and each
+    round's counts are scaled to sum to 1. Only the tuples near a sample are explored, so
+    the cost depends on degrees and not on the size of a graph.
 
     Parameters
     ----------
@@ -80,6 +80,10 @@ class SampledWL(LabelledKernel):
         The number of tuples drawn per graph.
     random_state
         With a graph's content, this fixes its sample.
+    count_explored
+        Whether the earlier rounds also count the tuples around the samples, whose colours are found on
+        the way. That classifies large graphs better, but favours tuples with many neighbours.
+        ``False`` is the thesis's Algorithm 2, which is unbiased and which ``sample_size`` is about.
 
     Examples
     --------
@@ -91,6 +95,7 @@ class SampledWL(LabelledKernel):
     n_iter: int = 3
     n_samples: int = 100
     random_state: Seed = None
+    count_explored: bool = field(default=True, kw_only=True)
 
     @staticmethod
     def sample_size(epsilon: float, delta: float, n_colors: int) -> int:
