@@ -14,9 +14,10 @@ class Row:
 
     name: str
     published: str
-    estimator: Any = None
-    """``None`` for figures that the thesis only quotes."""
+    estimator: Any
     grid: dict[str, Any] = field(default_factory=dict)
+    cutoff: float | None = None
+    """For QM9, the distance within which atoms are joined, or ``None`` for the bonds."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ ATTRIBUTED = ["ENZYMES", "FRANKENSTEIN", "PROTEINS", "SYNTHETICnew", "Synthie"]
 LABELLED = ["ENZYMES", "IMDB-BINARY", "IMDB-MULTI", "NCI1", "NCI109", "PTC_FM", "PROTEINS", "REDDIT-BINARY"]
 LARGE = ["PROTEINS", "REDDIT-BINARY", "REDDIT-MULTI-5K"]
 NETWORKS = ["PROTEINS", "IMDB-BINARY", "IMDB-MULTI", "PTC_FM", "NCI1", "MUTAG", "PTC_MR"]
+WITHOUT_DATA = ["FRANKENSTEIN", "REDDIT-MULTI-5K"]
+"""Columns that are left out."""
 TARGETS = ["μ", "α", "HOMO", "LUMO", "gap", "⟨R²⟩", "ZPVE", "U₀", "U", "H", "G", "Cv"]
 
 
@@ -150,9 +153,25 @@ def _network(orders: tuple[int, ...], head_only: bool = False) -> Any:
     return lm.KGNNClassifier(orders, n_iter_no_change=15, head_only=head_only)
 
 
-def _regressor(*orders: int, pooling: str = "mean") -> Any:
-    return lm.KGNNRegressor(orders, pooling=pooling)
+def _architecture(name: str) -> Any:
+    return lm.GNNClassifier(name, n_iter_no_change=15)
 
+
+def _thesis_regressor(*orders: int) -> Any:
+    """Return a k-GNN as §4.5.3 configures it."""
+    options: dict[str, Any] = {"learning_rate": 0.01, "aggregation": "sum", "pooling": "mean", "average": False}
+    return lm.KGNNRegressor(orders, 200, loss="squared", n_radial=0, linear_start=False, **options)
+
+
+def _sampled_rows(published: dict[int, str], grid: dict[str, Any]) -> list[Row]:
+    return [
+        Row(f"δ-3-LWL, {n} samples{name}", figures, lm.SampledWL(n_samples=n, count_explored=explored), grid)
+        for n, figures in published.items()
+        for explored, name in ((True, ""), (False, ", Algorithm 2"))
+    ]
+
+
+COSINE: dict[str, Any] = {"epochs": 30, "learning_rate": 0.003, "cosine_decay": True}
 
 SVM = (
     "Accuracy in percent by `evaluate` with `single_matrix=True`: 10 folds, with C and the rounds chosen by 10 inner folds. "
@@ -211,8 +230,7 @@ TABLES = [
         [
             Row("Graphlet", "72.9 60.1 23.9", lm.Graphlet()),
             Row("WL", "73.7 75.3 48.9", lm.WeisfeilerLeman(), ROUNDS),
-            Row("δ-3-LWL, 50 samples", "75.1 84.7 48.9", lm.SampledWL(n_samples=50), ROUNDS_3),
-            Row("δ-3-LWL, 100 samples", "75.1 85.6 51.2", lm.SampledWL(), ROUNDS_3),
+            *_sampled_rows({50: "75.1 84.7 48.9", 100: "75.1 85.6 51.2"}, ROUNDS_3),
         ],
     ),
     Table(
@@ -223,8 +241,7 @@ TABLES = [
         [
             Row("Graphlet", "<1 2 5", lm.Graphlet()),
             Row("WL", "<1 2 5", lm.WeisfeilerLeman()),
-            Row("δ-3-LWL, 50 samples", "241 4700 9634", lm.SampledWL(n_samples=50)),
-            Row("δ-3-LWL, 100 samples", "518 8948 21530", lm.SampledWL()),
+            *_sampled_rows({50: "241 4700 9634", 100: "518 8948 21530"}, {}),
         ],
     ),
     Table(
@@ -245,9 +262,10 @@ TABLES = [
                 lm.OptimalAssignment(lm.WeisfeilerLeman()),
                 BASE_ROUNDS,
             ),
-            Row("DCNN", "61.3 49.1 33.5 – 62.6 67.0 56.6"),
-            Row("PatchySan", "75.9 71.0 45.2 – 78.6 92.6 60.0"),
-            Row("DGCNN", "75.5 70.0 47.8 – 74.4 85.8 58.6"),
+            Row("DCNN", "61.3 49.1 33.5 – 62.6 67.0 56.6", _architecture("dcnn")),
+            Row("PatchySan", "75.9 71.0 45.2 – 78.6 92.6 60.0", _architecture("patchy-san")),
+            Row("DGCNN", "75.5 70.0 47.8 – 74.4 85.8 58.6", _architecture("dgcnn")),
+            Row("GIN", "", _architecture("gin")),
             Row("1-GNN, no tuning", "70.7 69.4 47.3 59.0 58.6 82.7 51.2", _network((1,), True)),
             Row("1-GNN", "72.2 71.2 47.7 59.3 74.3 82.2 59.0", _network((1,))),
             Row("1-2-3-GNN, no tuning", "75.9 70.3 48.8 60.0 67.4 84.4 59.3", _network((1, 2, 3), True)),
@@ -258,34 +276,34 @@ TABLES = [
         "Table 4.3: QM9",
         "errors",
         TARGETS,
-        "Mean absolute errors. Ours come from QM9_5k, a sample of 5,000 molecules: one network for all twelve targets, "
-        "100 epochs, a tenth for validation and a tenth for the test, with elements, bond types and bond lengths as input. "
-        "Pooling is the thesis's mean unless said. The thesis trains on all of QM9 for 200 epochs, with further atom features.",
+        "Mean absolute errors on all of QM9_3D, with a random tenth each for validation and for the test. One network "
+        "learns all twelve targets. Ours see each atom's element, and either the bonds with their types and lengths or "
+        "the distances to all atoms within a cutoff. The thesis's k-GNNs see further atom features, and train for 200 "
+        "epochs; ours are [configured like them](networks.md#the-defaults-and-the-thesiss-configuration), but stop earlier.",
         [
-            Row("DTNN", "0.244 0.95 0.00388 0.00512 0.0112 17.0 0.00172 2.43 2.43 2.43 2.43 0.27"),
-            Row("MPNN", "0.358 0.89 0.00541 0.00623 0.0066 28.5 0.00216 2.05 2.00 2.02 2.02 0.42"),
+            Row("DTNN", "0.244 0.95 0.00388 0.00512 0.0112 17.0 0.00172 2.43 2.43 2.43 2.43 0.27", lm.GNNRegressor("dtnn", **COSINE), cutoff=4),
+            Row("MPNN", "0.358 0.89 0.00541 0.00623 0.0066 28.5 0.00216 2.05 2.00 2.02 2.02 0.42", lm.GNNRegressor("mpnn", **COSINE)),
             Row(
                 "1-GNN",
                 "0.493 0.78 0.00321 0.00355 0.0049 34.1 0.00124 2.32 2.08 2.23 1.94 0.27",
-                _regressor(1),
+                _thesis_regressor(1),
             ),
             Row(
                 "1-2-GNN",
                 "0.493 0.27 0.00331 0.00350 0.0047 21.5 0.00018 0.0357 0.107 0.070 0.140 0.0989",
-                _regressor(1, 2),
+                _thesis_regressor(1, 2),
             ),
             Row(
                 "1-3-GNN",
                 "0.473 0.46 0.00328 0.00354 0.0046 25.8 0.00064 0.6855 0.686 0.794 0.587 0.158",
-                _regressor(1, 3),
+                _thesis_regressor(1, 3),
             ),
             Row(
                 "1-2-3-GNN",
                 "0.476 0.27 0.00337 0.00351 0.0048 22.9 0.00019 0.0427 0.111 0.0419 0.0469 0.0944",
-                _regressor(1, 2, 3),
+                _thesis_regressor(1, 2, 3),
             ),
-            Row("1-GNN, sum pooling", "", _regressor(1, pooling="sum")),
-            Row("1-2-3-GNN, the defaults", "", lm.KGNNRegressor()),
+            Row("1-GNN, [for geometry](networks.md#geometry)", "", lm.KGNNRegressor((1,), n_layers=4, **COSINE), cutoff=4),
         ],
     ),
     Table(
