@@ -30,8 +30,9 @@ func NewSampledWL() *SampledWL {
 // Algorithm 2 counts the samples alone. But their colours of the last round rest on
 // the earlier colours of the tuples around them, which are exact too. With
 // CountExplored, round h ≥ 1 counts each distinct tuple within Rounds − h steps of a
-// sample, and round 0 those of round 1. That favours tuples with many neighbours,
-// so eq. 3.14 does not hold for it, but it sees far more of the graph for the same work.
+// sample, and round 0 those of round 1. That favours early rounds, and tuples with many
+// neighbours, so eq. 3.14 does not hold for it. But it sees far more of the graph for
+// the same work, and with enough samples it counts every tuple once.
 type SampledWL struct {
 	K             int    `json:"k"`
 	Rounds        int    `json:"n_iter"`
@@ -92,7 +93,6 @@ type sampler struct {
 type tupleColors func(i int) uint64
 
 func (s *sampler) count(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
-	t.DivideKernel(float64(s.Samples) * float64(s.Samples))
 	s.seed = color.Join(s.Seed, g.Fingerprint())
 	switch {
 	case g.N == 0:
@@ -103,13 +103,20 @@ func (s *sampler) count(ctx context.Context, g *graph.Graph, t *tally.Sheet) err
 	return s.countSamples(ctx, g, t)
 }
 
-// countExplored scales the counts of each round to sum to Samples.
+// countExplored scales the counts so that the mean of the rounds' sums is 1.
 func (s *sampler) countExplored(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
 	s.draw(g, 0, s.Samples)
 	return s.refine(ctx, g, func(round int, colorOf tupleColors) error {
-		err, explored := t.Round(round), s.ball.Within(s.Rounds-round)
-		for i := range explored {
-			t.Add(colorOf(i), float64(s.Samples)/float64(explored), s.ball.Tuple(i)...)
+		if round == 0 {
+			var mean float64
+			for steps := range s.Rounds + 1 {
+				mean += float64(s.ball.Within(steps)) / float64(s.Rounds+1)
+			}
+			t.DivideKernel(mean * mean)
+		}
+		err := t.Round(round)
+		for i := range s.ball.Within(s.Rounds - round) {
+			t.Add(colorOf(i), 1, s.ball.Tuple(i)...)
 		}
 		return err
 	})
@@ -117,6 +124,7 @@ func (s *sampler) countExplored(ctx context.Context, g *graph.Graph, t *tally.Sh
 
 // countSamples is Algorithm 2. It explores around a few samples at a time, so that many take little memory.
 func (s *sampler) countSamples(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
+	t.DivideKernel(float64(s.Samples) * float64(s.Samples))
 	batch := 128
 	if s.wholeIsCheaper(g) {
 		batch = s.Samples

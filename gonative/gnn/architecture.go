@@ -23,6 +23,7 @@ type layers interface {
 type feature struct {
 	*tape.Value
 	owners simd.Lists
+	pooled []int32 // the row of each vertex or set
 }
 
 // readout returns the embedding. Features of zeros must give what an empty graph does.
@@ -158,7 +159,7 @@ func (n *network) newPass() *pass { return &pass{Tape: tape.New(&n.weights, &n.i
 
 // addVertexFeatures adds a matrix with a row per vertex to the features.
 func (p *pass) addVertexFeatures(f *tape.Value) {
-	p.features = append(p.features, feature{f, p.Singles(p.UpTo(f.Rows))})
+	p.features = append(p.features, feature{f, p.Singles(p.UpTo(f.Rows)), p.UpTo(f.Rows)})
 }
 
 // start forgets the last graph, and returns the features of this one.

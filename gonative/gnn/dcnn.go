@@ -61,6 +61,6 @@ func (d *dcnn) embed(p *pass, x *example, features []feature) *tape.Value {
 	if d.attributes.Empty() {
 		return labels
 	}
-	diffused := p.Sum(1, d.attributes.Rows*u.Cols, p.Outer(p.Constant(x.attributes), u, p.Whole(u.Rows).Start))
+	diffused := p.Sum(1, d.attributes.Rows*u.Cols, p.Outer(p.Constant(x.attributes), u, p.Whole(p.UpTo(u.Rows)).Start))
 	return p.Beside(z(d.attributes, diffused), labels)
 }

@@ -42,8 +42,7 @@ func (d *dtnn) apply(p *pass, x *example) {
 	c, a := d.input.value(p, x), p.arcs(x)
 	ofArc := d.df.apply(p, tape.Identity, a, nil)
 	for range p.Layers {
-		ofNeighbor := p.Sum(a.count, ofArc.Cols, p.Gather(d.cf.apply(p, tape.Identity, c), a.heads))
-		factors := p.Sum(a.count, ofArc.Cols, p.Product(ofNeighbor, ofArc))
+		factors := p.Sum(a.count, ofArc.Cols, p.ProductWithRows(ofArc, d.cf.apply(p, tape.Identity, c), a.heads.Index))
 		v := p.Apply(tape.Tanh, a.count, c.Cols, p.Times(factors, d.fc))
 		c = p.Sum(c.Rows, c.Cols, p.Plus(c), p.Gather(v, a.of))
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"lemango/gonative/graph"
+	"lemango/gonative/internal/simd"
 	"lemango/gonative/internal/tape"
 )
 
@@ -13,14 +15,16 @@ import (
 //	h₀(v) = x(v)·W
 //	h_k(v) = ReLU( ReLU( (h_{k−1}(v) + Σ_w h_{k−1}(w))·W₁ + b₁ )·W₂ + b₂ )
 //
-// Every h_k is pooled, and a linear head reads them all. Where edges carry anything,
-// a neighbour sends ReLU(h(w) + e(vw)·W + b) instead, as in Hu et al. (2020).
+// except that the first layer needs no W₁ after W. Every h_k is pooled, and a linear
+// head reads them all. Where edges carry anything, a neighbour sends
+// ReLU(h(w) + e(vw)·W + b) instead, as in Hu et al. (2020).
 //
 // Batch normalisation would couple the graphs of a batch. In its place the sum is
 // divided by a constant: one more than the training graphs' mean degree.
 func init() {
 	architectures["gin"] = architecture{
-		build: buildGIN, defaults: func(c *Config) { c.Layers = 4 }, readsEdges: true, labelsByDegree: true,
+		build: buildGIN, defaults: func(c *Config) { c.Layers = 4 }, prepare: prepareGIN,
+		readsEdges: true, labelsByDegree: true,
 	}
 }
 
@@ -41,7 +45,11 @@ func buildGIN(n *network) {
 		if n.Messages {
 			layer.edge = n.arcInput(name+".edge", n.Width, 0.7)
 		}
-		layer.first = n.dense(name+".first", n.Width, n.Width, math.Sqrt2)
+		inputs := n.Width
+		if k == 0 {
+			inputs = 0
+		}
+		layer.first = n.dense(name+".first", inputs, n.Width, math.Sqrt2)
 		layer.second = n.dense(name+".second", n.Width, n.Width, math.Sqrt2)
 	}
 	n.layers, n.readout = g, pooling{slices.Repeat(n.MeanSets, n.Layers+1)}
@@ -50,16 +58,62 @@ func buildGIN(n *network) {
 }
 
 func (g *gin) apply(p *pass, x *example) {
-	h, a := g.input.value(p, x), p.arcs(x)
+	h, a, rounds := g.input.value(p, x), p.arcs(x), x.prepared.([]colorClasses)
 	scale := float32(1 / (1 + p.MeanNeighbors[0]))
 	p.addVertexFeatures(h)
-	for _, layer := range g.layers {
-		neighbors := p.GatherScaled(h, x.vertices().local, scale)
+	for k, layer := range g.layers {
+		classes, rows := &rounds[k], rounds[k].members.Len()
+		sum := p.GatherScaled(h, classes.closed, scale)
 		if p.Messages {
-			neighbors = p.GatherScaled(layer.edge.apply(p, tape.ReLU, a, p.Gather(h, a.heads)), a.of, scale)
+			sum = p.All(p.Scaled(h, scale), p.GatherScaled(layer.edge.apply(p, tape.ReLU, a, p.Gather(h, a.heads)), a.of, scale))
 		}
-		sum := p.Sum(h.Rows, h.Cols, p.Scaled(h, scale), neighbors)
-		h = layer.second.apply(p, tape.ReLU, layer.first.apply(p, tape.ReLU, sum))
-		p.addVertexFeatures(h)
+		if k > 0 {
+			sum = p.Times(p.Sum(rows, h.Cols, sum), layer.first.w)
+		}
+		h = layer.second.apply(p, tape.ReLU, p.Layer(tape.ReLU, rows, layer.first.bias, sum))
+		p.features = append(p.features, feature{h, classes.members, classes.classOf})
 	}
+}
+
+// colorClasses divides the vertices by their colour in one round of 1-WL. Vertices of one
+// colour get the same features in that layer (Theorem 4.2.1), so a class needs one row.
+type colorClasses struct {
+	classOf []int32
+	members simd.Lists
+	closed  simd.Lists // the rows in the layer before of a member and of its neighbours
+}
+
+// prepareGIN returns the classes for each layer. Colours know nothing of real
+// numbers, so with attributes, or with edges that carry anything, each vertex is alone.
+func prepareGIN(e *encoder, g *graph.Graph) any {
+	rowOf := make([]int32, g.N)
+	for v := range rowOf {
+		rowOf[v] = int32(v)
+	}
+	if e.Messages || e.Nodes.Dim() > 0 {
+		return slices.Repeat([]colorClasses{classesOf(g, rowOf, g.N, rowOf)}, e.Layers)
+	}
+	rounds := make([]colorClasses, e.Layers)
+	e.wl.Start(g)
+	for k := range rounds {
+		e.wl.Step()
+		colors := e.typed(e.wl.Colors)
+		rounds[k] = classesOf(g, colors.types, len(colors.distinct), rowOf)
+		rowOf = colors.types
+	}
+	return rounds
+}
+
+func classesOf(g *graph.Graph, classOf []int32, count int, rowBefore []int32) colorClasses {
+	var scratch tape.Tape
+	c := colorClasses{classOf, scratch.Inverse(scratch.Singles(classOf), count), simd.Lists{Start: make([]int32, count+1)}}
+	for class := range count {
+		v := c.members.Of(class)[0]
+		c.closed.Index = append(c.closed.Index, rowBefore[v])
+		for _, w := range g.Neighbors(int(v)) {
+			c.closed.Index = append(c.closed.Index, rowBefore[w])
+		}
+		c.closed.Start[class+1] = int32(len(c.closed.Index))
+	}
+	return c
 }

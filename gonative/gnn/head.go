@@ -81,11 +81,11 @@ func (r pooling) embed(p *pass, _ *example, features []feature) *tape.Value {
 		divisor := 1.0
 		switch p.Pooling {
 		case "mean":
-			divisor = float64(f.Rows)
+			divisor = float64(len(f.pooled))
 		case "scaled":
 			divisor = r.meanRows[i]
 		}
-		sums = append(sums, p.Sum(1, f.Cols, p.GatherScaled(f.Value, p.Whole(f.Rows), float32(1/max(1, divisor)))))
+		sums = append(sums, p.Sum(1, f.Cols, p.GatherScaled(f.Value, p.Whole(f.pooled), float32(1/max(1, divisor)))))
 	}
 	return p.Beside(sums...)
 }

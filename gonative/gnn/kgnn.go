@@ -123,7 +123,7 @@ func (orders kgnn) apply(p *pass, x *example) {
 		if k == 1 {
 			p.addVertexFeatures(f.x)
 		} else {
-			p.features = append(p.features, feature{f.x, l.members})
+			p.features = append(p.features, feature{f.x, l.members, p.UpTo(l.len())})
 		}
 	}
 }

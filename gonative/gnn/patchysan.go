@@ -106,7 +106,7 @@ func (s *patchySan) apply(p *pass, x *example) {
 	fields, all := x.prepared.(*receptiveFields), s.input.value(p, x)
 	byPlace := p.Sum(all.Rows*fieldSize, p.Width, p.Plus(all))
 	f := p.Layer(tape.ReLU, len(fields.roots), s.bias, p.Gather(byPlace, fields.places))
-	p.features = append(p.features, feature{f, p.Singles(fields.roots)})
+	p.features = append(p.features, feature{Value: f, owners: p.Singles(fields.roots)})
 }
 
 func (s *patchySan) embed(p *pass, _ *example, features []feature) *tape.Value {

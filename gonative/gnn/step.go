@@ -166,26 +166,20 @@ func (t *trainer) update(ctx context.Context) error {
 	}
 	err := run.For(ctx, len(tensors), func(i int) error {
 		tensor := tensors[i]
-		for lo := tensor.Offset; lo < tensor.End(); {
-			chunk := lo / tape.GradientChunk
-			hi := min(tensor.End(), (chunk+1)*tape.GradientChunk)
-			for _, s := range t.shards {
-				if s.gradient.Touched[chunk] {
-					simd.Drain(t.sum[lo:hi], s.gradient.Values[lo:hi])
-				}
-			}
-			weights := t.weights.Values[lo:hi]
-			if isBias := tensor.spread == 0; t.WeightDecay > 0 && !isBias {
-				simd.AddScaled(weights, weights, -float32(t.rate*t.WeightDecay))
-			}
-			adam.Apply(weights, t.sum[lo:hi], t.first[lo:hi], t.second[lo:hi])
-			lo = hi
+		lo, hi := tensor.Offset, tensor.End()
+		for _, s := range t.shards {
+			s.gradient.Drain(t.sum, lo, hi)
 		}
+		weights, isBias := t.weights.Values[lo:hi], tensor.spread == 0
+		if t.WeightDecay > 0 && !isBias {
+			simd.AddScaled(weights, weights, -float32(t.rate*t.WeightDecay))
+		}
+		adam.Apply(weights, t.sum[lo:hi], t.first[lo:hi], t.second[lo:hi])
 		t.transpose(tensor)
 		return nil
 	})
 	for _, s := range t.shards {
-		clear(s.gradient.Touched)
+		s.gradient.Forget()
 	}
 	return err
 }

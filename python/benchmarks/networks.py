@@ -23,7 +23,8 @@ import lemango as lm
 from lemango.core import native
 
 ORDERS = (1, 2, 3)
-DATA_OF = {"gin": "NCI1", "dgcnn": "NCI1", "dcnn": "NCI1", "patchy-san": "NCI1", "mpnn": "QM9_5k", "dtnn": "QM9_5k"}
+BONDS, NEAR = "QM9, bonds", "QM9, within 4 Å"
+DATA_OF = dict.fromkeys(["gin", "dgcnn", "dcnn", "patchy-san"], ("NCI1",)) | {"mpnn": (BONDS,), "dtnn": (BONDS, NEAR)}
 N_GRAPHS = 1280
 
 Step = tuple[Callable[[dict[str, Any]], Any], np.ndarray]
@@ -124,18 +125,25 @@ def as_networkx(X: lm.Graphs) -> list[Any]:
     return graphs
 
 
+def sample(data: str) -> lm.Graphs:
+    """Return the graphs that an architecture is timed on."""
+    if data not in (BONDS, NEAR):
+        return dataset(data)[0][:N_GRAPHS]
+    molecules = dataset("QM9_5k")[0][:N_GRAPHS]
+    return molecules.with_edge_lengths() if data == BONDS else molecules.with_radius_edges(4)
+
+
 def architectures(names: list[str]) -> None:
     """Print the table for the other networks."""
     heading(f"An epoch on {N_GRAPHS} graphs", "Architecture", "Data", "lemango, s", "PyTorch, s", "Speed-up")
-    for name in names:
-        X, y, model = dataset(DATA_OF[name])[0][:N_GRAPHS], np.arange(N_GRAPHS) % 2, lm.GNNClassifier(name)
-        X = X.with_edge_lengths() if DATA_OF[name] == "QM9_5k" else X
+    for name, data in ((name, data) for name in names for data in DATA_OF[name]):
+        X, y, model = sample(data), np.arange(N_GRAPHS) % 2, lm.GNNClassifier(name)
         ours, graphs, steps = our_epoch(model, X, y)[0], as_networkx(X), list[Step]()
         for indices in batches(len(X)):
             batch = batch_of([graphs[i] for i in indices], model.network_, torch.float)
             steps.append((partial(outputs, b=batch, network=model.network_, training=True), y[indices]))
         theirs = min(torch_epoch(model.network_, X, steps) for _ in range(2))
-        row(name, DATA_OF[name], ours, theirs, theirs / ours)
+        row(name, data, ours, theirs, theirs / ours)
 
 
 def main(names: list[str]) -> None:

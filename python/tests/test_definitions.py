@@ -211,7 +211,7 @@ def test_explored_tuples_are_those_around_the_sample(k, n):
     got, explored = frequencies()
     assert set(alone.vocabulary_) <= set(explored.vocabulary_) and len(places) == k
     sizes = [len(ball(tuple(places), steps)) for steps in (2, 2, 1, 0)]
-    assert sorted(got) == pytest.approx(sorted(1 / size for size in sizes for _ in range(size)))
+    assert sorted(got) == pytest.approx([4 / sum(sizes)] * sum(sizes))
 
 
 @pytest.mark.parametrize("count_explored", [False, True])

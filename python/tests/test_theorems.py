@@ -41,6 +41,12 @@ def test_sampled_frequencies_stay_within_the_bound(k):
         assert abs(got - want).max() <= epsilon / len(want)
 
 
+def test_enough_samples_explore_every_tuple_once():
+    graphs = [nx.path_graph(5), nx.star_graph(3), nx.cycle_graph(4)]
+    got = lm.SampledWL(2, n_samples=1000, random_state=0).fit_transform(graphs)
+    assert got == pytest.approx(lm.HigherOrderWL(2).fit_transform(graphs))
+
+
 def test_sample_size_is_equation_3_14():
     assert lm.SampledWL.sample_size(0.5, 0.1, 10) == 1060  # ⌈ln 200 / (2 · 0.05²)⌉
     with pytest.raises(ValueError, match="delta"):

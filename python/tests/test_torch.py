@@ -170,9 +170,9 @@ def compare(model, X, theirs):
 @pytest.mark.parametrize("edge_data", [False, True])
 @pytest.mark.parametrize("architecture", ["gin", "dgcnn", "dcnn", "patchy-san", "mpnn", "dtnn"])
 def test_the_published_architectures_match(architecture, edge_data):
-    rng = random.Random(1)
+    rng, attributes = random.Random(1), 0 if architecture == "gin" and not edge_data else 2
     graphs = [
-        random_graph(rng, n, edge_labels=2 * edge_data, attributes=2, weights=edge_data, p=0.25)
+        random_graph(rng, n, edge_labels=2 * edge_data, attributes=attributes, weights=edge_data, p=0.25)
         for n in (16, 0, 2, 25, 13)
     ]
     X = Graphs.from_networkx(graphs)
@@ -181,7 +181,7 @@ def test_the_published_architectures_match(architecture, edge_data):
         for graph, colors in zip(graphs, lm.wl_colors(X, 3), strict=True):
             for v, node in graph.nodes(data=True):
                 node["row"] = rows_of(network["types"][0], [label_color(node["label"])[0]]).item()
-                node["key"] = (-graph.degree(v), colors[:, v].tolist(), list(node["attributes"]))
+                node["key"] = (-graph.degree(v), colors[:, v].tolist(), list(node.get("attributes", ())))
             for *_, edge in graph.edges(data=True) if edge_data else ():
                 edge["row"] = rows_of(network["types"][1], [label_color(edge["label"])[1]]).item()
         return outputs(w, batch_of(graphs, network, torch.double), network)

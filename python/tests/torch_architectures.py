@@ -99,7 +99,8 @@ def gin(w, b, network):
         if network["messages"]:
             sent = (sent + arc_input(w, f"layer{k}.edge", b)).relu()
         h = h.index_add(0, b.target, sent) / (1 + network["mean_neighbors"][0])
-        h = dense(w, f"layer{k}.second", dense(w, f"layer{k}.first", h).relu()).relu()
+        h = dense(w, f"layer{k}.first", h) if k else h + w["layer0.first.bias"]
+        h = dense(w, f"layer{k}.second", h.relu()).relu()
         pooled.append(pool(h, b, network))
     return torch.cat(pooled, 1)
 

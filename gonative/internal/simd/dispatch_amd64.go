@@ -198,6 +198,22 @@ func move(spread bool, own, listed Matrix, l Lists, factor float32, mean bool) (
 	return done
 }
 
+// productOfRows returns the number of rows it did: all, if they are whole vectors.
+func productOfRows(spread bool, dst, a, b Matrix, rows []int32) int {
+	if Level == Plain || len(rows) == 0 || a.Cols == 0 || a.Cols%Lanes != 0 {
+		return 0
+	}
+	kernel, own := gatherProductAVX2, dst
+	if spread {
+		kernel, own = spreadProductAVX2, b
+	}
+	if a.Rows != len(rows) || own.Rows != len(rows) || dst.Cols != a.Cols || b.Cols != a.Cols {
+		panic("simd: the shapes of a product of rows do not agree")
+	}
+	kernel(&dst.Data[0], &a.Data[0], &b.Data[0], &rows[0], len(rows), 4*a.Cols)
+	return len(rows)
+}
+
 // transpose32 returns the rows and columns of src that it did.
 func transpose32(dst, src Matrix) (rows, cols int) {
 	if Level == Plain || src.Rows < Lanes || src.Cols < Lanes {

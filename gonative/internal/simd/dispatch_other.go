@@ -36,5 +36,6 @@ func addProduct(_, _, _ []float32) int                    { return 0 }
 func transpose32(_, _ Matrix) (rows, cols int)            { return 0, 0 }
 func addWaves(_, _ []float64, _ []float32) int            { return 0 }
 func order(_, _ []float32) int                            { return 0 }
+func productOfRows(_ bool, _, _, _ Matrix, _ []int32) int { return 0 }
 func drain(_, _ []float32) int                            { return 0 }
 func adam(_ *Adam, _, _, _, _ []float32) int              { return 0 }

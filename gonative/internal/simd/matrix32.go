@@ -127,3 +127,17 @@ func movePlain(spread bool, own, listed Matrix, l Lists, factor float32, mean bo
 		}
 	}
 }
+
+// GatherProduct adds a[i] ∘ b[rows[i]] to each row i of dst. The caller vouches for the indices.
+func GatherProduct(dst, a, b Matrix, rows []int32) {
+	for i := productOfRows(false, dst, a, b, rows); i < len(rows); i++ {
+		AddProduct(dst.Row(i), a.Row(i), b.Row(int(rows[i])))
+	}
+}
+
+// SpreadProduct adds each a[i] ∘ b[i] to row rows[i] of dst.
+func SpreadProduct(dst, a, b Matrix, rows []int32) {
+	for i := productOfRows(true, dst, a, b, rows); i < len(rows); i++ {
+		AddProduct(dst.Row(int(rows[i])), a.Row(i), b.Row(i))
+	}
+}

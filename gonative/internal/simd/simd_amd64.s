@@ -4048,6 +4048,70 @@ vector:
 	VZEROUPPER
 	RET
 
+// func gatherProductAVX2(dst *float32, a *float32, b *float32, index *int32, count int, down int)
+// Requires: AVX, FMA3
+TEXT ·gatherProductAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ index+24(FP), BX
+	MOVQ down+40(FP), SI
+	MOVQ count+32(FP), DI
+
+row:
+	MOVL  (BX), R8
+	IMULQ SI, R8
+	ADDQ  DX, R8
+	XORQ  R9, R9
+
+vector:
+	VMOVUPS     (AX)(R9*1), Y1
+	VMOVUPS     (CX)(R9*1), Y0
+	VFMADD231PS (R8)(R9*1), Y0, Y1
+	VMOVUPS     Y1, (AX)(R9*1)
+	ADDQ        $0x20, R9
+	CMPQ        R9, SI
+	JL          vector
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        $0x04, BX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
+// func spreadProductAVX2(dst *float32, a *float32, b *float32, index *int32, count int, down int)
+// Requires: AVX, FMA3
+TEXT ·spreadProductAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ index+24(FP), BX
+	MOVQ down+40(FP), SI
+	MOVQ count+32(FP), DI
+
+row:
+	MOVL  (BX), R8
+	IMULQ SI, R8
+	ADDQ  AX, R8
+	XORQ  R9, R9
+
+vector:
+	VMOVUPS     (R8)(R9*1), Y1
+	VMOVUPS     (CX)(R9*1), Y0
+	VFMADD231PS (DX)(R9*1), Y0, Y1
+	VMOVUPS     Y1, (R8)(R9*1)
+	ADDQ        $0x20, R9
+	CMPQ        R9, SI
+	JL          vector
+	ADDQ        SI, DX
+	ADDQ        SI, CX
+	ADDQ        $0x04, BX
+	DECQ        DI
+	JNZ         row
+	VZEROUPPER
+	RET
+
 // func transpose32AVX2(dst *float32, src *float32, dstDown int, srcDown int, count int)
 // Requires: AVX
 TEXT ·transpose32AVX2(SB), NOSPLIT, $0-40

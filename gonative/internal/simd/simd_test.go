@@ -129,6 +129,11 @@ var routines = map[string]struct {
 		Gather(a.matrix(rows, cols), a.matrix(6, cols), a.lists(rows, 6), -2, a.IntN(2) == 0)
 		Spread(a.matrix(6, cols), a.matrix(rows, cols), a.lists(rows, 6), -2, a.IntN(2) == 0)
 	}},
+	"ProductOfRows": {1e-5, func(a *arena) {
+		rows, cols := []int32{2, 0, 5, 2}, 4*a.IntN(9)
+		GatherProduct(a.matrix(4, cols), a.matrix(4, cols), a.matrix(6, cols), rows)
+		SpreadProduct(a.matrix(6, cols), a.matrix(4, cols), a.matrix(4, cols), rows)
+	}},
 	"Transpose32": {0, func(a *arena) {
 		rows, cols := 1+a.IntN(30), 1+a.IntN(30)
 		Transpose32(NewMatrix(a.singles(rows*cols), cols, rows), NewMatrix(a.singles(rows*cols), rows, cols))

@@ -176,6 +176,12 @@ func orderAVX512(low *float32, high *float32, count int)
 func adamAVX512(w *float32, grad *float32, m *float32, v *float32, count int, beta1 float32, beta2 float32, rate float32, epsilon float32)
 
 //go:noescape
+func gatherProductAVX2(dst *float32, a *float32, b *float32, index *int32, count int, down int)
+
+//go:noescape
+func spreadProductAVX2(dst *float32, a *float32, b *float32, index *int32, count int, down int)
+
+//go:noescape
 func transpose32AVX2(dst *float32, src *float32, dstDown int, srcDown int, count int)
 
 //go:noescape

@@ -102,11 +102,11 @@ func (m *memory) Singles(rows []int32) simd.Lists {
 	return simd.Lists{Start: m.UpTo(len(rows) + 1), Index: rows}
 }
 
-// Whole returns one list, of the rows 0 to n-1.
-func (m *memory) Whole(n int) simd.Lists {
+// Whole returns one list, of these rows.
+func (m *memory) Whole(rows []int32) simd.Lists {
 	start := m.Ints(2)
-	start[0], start[1] = 0, int32(n)
-	return simd.Lists{Start: start, Index: m.UpTo(n)}
+	start[0], start[1] = 0, int32(len(rows))
+	return simd.Lists{Start: start, Index: rows}
 }
 
 // Padded returns so many lists, of which the first each hold one of rows and the rest are empty.

@@ -26,6 +26,29 @@ func (p *product) inputsBack(_ *Tape, dy simd.Matrix, lo, hi int) {
 	}
 }
 
+// ProductWithRows returns a ∘ b[rows], without making the second.
+func (t *Tape) ProductWithRows(a, b *Value, rows []int32) Term {
+	return t.rowProducts.put(rowProduct{binary{a, b}, rows})
+}
+
+type rowProduct struct {
+	binary
+	rows []int32
+}
+
+func (p *rowProduct) forward(_ *Tape, y simd.Matrix, lo, hi int) {
+	simd.GatherProduct(y, p.a.Slice(lo, hi), p.b.Matrix, p.rows[lo:hi])
+}
+
+func (p *rowProduct) inputsBack(_ *Tape, dy simd.Matrix, lo, hi int) {
+	if !p.a.constant {
+		simd.GatherProduct(p.a.slope.Slice(lo, hi), dy, p.b.Matrix, p.rows[lo:hi])
+	}
+	if !p.b.constant {
+		simd.SpreadProduct(p.b.slope, dy, p.a.Slice(lo, hi), p.rows[lo:hi])
+	}
+}
+
 // Outer returns a row for each range of rows of a and b: row i is the matrix
 // Σ a[r]ᵀ·b[r] over start[i] ≤ r < start[i+1], written row after row.
 func (t *Tape) Outer(a, b *Value, start []int32) Term {

@@ -17,21 +17,23 @@ type Term interface {
 }
 
 type termArenas struct {
-	groups     arena[group]
-	times      arena[times]
-	lookups    arena[lookup]
-	gathers    arena[gather]
-	pluses     arena[plus]
-	scaledRows arena[scaledRows]
-	columns    arena[columns]
-	products   arena[product]
-	outers     arena[outer]
-	attentions arena[attention]
+	groups      arena[group]
+	times       arena[times]
+	lookups     arena[lookup]
+	gathers     arena[gather]
+	pluses      arena[plus]
+	scaledRows  arena[scaledRows]
+	columns     arena[columns]
+	products    arena[product]
+	rowProducts arena[rowProduct]
+	outers      arena[outer]
+	attentions  arena[attention]
 }
 
 func (a *termArenas) reset() {
 	for _, arena := range [...]interface{ reset() }{
-		&a.groups, &a.times, &a.lookups, &a.gathers, &a.pluses, &a.scaledRows, &a.columns, &a.products, &a.outers, &a.attentions,
+		&a.groups, &a.times, &a.lookups, &a.gathers, &a.pluses, &a.scaledRows, &a.columns, &a.products, &a.rowProducts,
+		&a.outers, &a.attentions,
 	} {
 		arena.reset()
 	}

@@ -44,24 +44,39 @@ func (w *Weights) transposeOf(p Parameter) simd.Matrix {
 	return simd.NewMatrix(w.transposed[p.Offset:], p.Cols, p.Rows)
 }
 
-// GradientChunk is the number of weights that share a flag in [Gradient].
-const GradientChunk = 1024
+// gradientChunk is the number of weights that share a flag in [Gradient].
+const gradientChunk = 1024
 
 // Gradient is laid out like the weights. A graph meets few rows of a large
 // table, so flags say which chunks have been written to.
 type Gradient struct {
 	Values  []float32
-	Touched []bool
+	touched []bool
 }
 
 // NewGradient returns a gradient of zeros.
 func NewGradient(size int) *Gradient {
-	return &Gradient{make([]float32, size), make([]bool, size/GradientChunk+1)}
+	return &Gradient{make([]float32, size), make([]bool, size/gradientChunk+1)}
 }
 
+// Drain moves the entries lo to hi-1 onto those of sum.
+func (g *Gradient) Drain(sum []float32, lo, hi int) {
+	for lo < hi {
+		chunk := lo / gradientChunk
+		end := min(hi, (chunk+1)*gradientChunk)
+		if g.touched[chunk] {
+			simd.Drain(sum[lo:end], g.Values[lo:end])
+		}
+		lo = end
+	}
+}
+
+// Forget notes that all entries have been drained.
+func (g *Gradient) Forget() { clear(g.touched) }
+
 func (g *Gradient) touch(lo, hi int) {
-	for c := lo / GradientChunk; c*GradientChunk < hi; c++ {
-		g.Touched[c] = true
+	for c := lo / gradientChunk; c*gradientChunk < hi; c++ {
+		g.touched[c] = true
 	}
 }
 
@@ -72,7 +87,7 @@ func (g *Gradient) of(p Parameter) simd.Matrix {
 
 // ofRows returns the gradient of a table, of which only these rows will be written to.
 func (g *Gradient) ofRows(p Parameter, rows []int32) simd.Matrix {
-	if p.Rows*p.Cols <= GradientChunk {
+	if p.Rows*p.Cols <= gradientChunk {
 		return g.of(p)
 	}
 	for _, row := range rows {

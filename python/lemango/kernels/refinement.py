@@ -66,8 +66,8 @@ class HigherOrderWL(LabelledKernel):
 class SampledWL(LabelledKernel):
     """The δ-k-LWL kernel, estimated from a sample of tuples.
 
-    Each tuple that is counted gets the very colours that the exact kernel gives it, and each
-    round's counts are scaled to sum to 1. Only the tuples near a sample are explored, so
+    Each tuple that is counted gets the very colours that the exact kernel gives it, and the
+    counts are scaled to sum to ``n_iter + 1``. Only the tuples near a sample are explored, so
     the cost depends on degrees and not on the size of a graph.
 
     Parameters

@@ -45,6 +45,8 @@ func main() {
 		s.order()
 		s.adam()
 	}
+	productOfRows("gather")
+	productOfRows("spread")
 	transpose32()
 	avx2.mulAdd(4, 8)
 	avx2.mulAdd(1, 8)

@@ -116,6 +116,38 @@ func (s isa) move(kind string, cols int) {
 	finish()
 }
 
+// productOfRows adds a ∘ b to dst, row by row. The index chooses the row of b for a gather, and of dst for a spread.
+func productOfRows(kind string) {
+	function(kind+"ProductAVX2", "func(dst, a, b *float32, index *int32, count, down int)")
+	own, a, listed, index, down := arg("dst"), arg("a"), arg("b"), arg("index"), arg("down")
+	if kind == "spread" {
+		own, listed = listed, own
+	}
+	repeat("row", arg("count"), func() {
+		other, place, x, sum := GP64(), GP64(), YMM(), YMM()
+		MOVL(at(index, 0), other.As32())
+		IMULQ(down, other)
+		ADDQ(listed, other)
+		XORQ(place, place)
+		dst, b := indexed(own, place, 1), indexed(other, place, 1)
+		if kind == "spread" {
+			dst, b = b, dst
+		}
+		Label("vector")
+		VMOVUPS(dst, sum)
+		VMOVUPS(indexed(a, place, 1), x)
+		VFMADD231PS(b, x, sum)
+		VMOVUPS(sum, dst)
+		ADDQ(Imm(32), place)
+		CMPQ(place, down)
+		JL(LabelRef("vector"))
+		ADDQ(down, own)
+		ADDQ(down, a)
+		ADDQ(Imm(4), index)
+	})
+	finish()
+}
+
 // transpose32 turns count squares of 8 by 8, side by side in src, into as many one below the other in dst.
 func transpose32() {
 	function("transpose32AVX2", "func(dst, src *float32, dstDown, srcDown, count int)")
