@@ -58,17 +58,24 @@ func (m *Model) measureTargets(ctx context.Context, train, validation []*example
 		}
 	}
 	for task := range m.Outputs {
-		var residuals []float64
-		for _, x := range train {
-			residuals = append(residuals, m.residual(x, task))
+		s := m.standardizeResiduals(train, task)
+		if s.Dim() == 0 { // its few values were all held out
+			s = m.standardizeResiduals(validation, task)
 		}
-		s := graph.Standardize(graph.Attributes{Dim: 1, Data: residuals})
 		if s.Dim() == 0 {
-			return fmt.Errorf("no training graph has a value for target %d; drop that column, or lower validation_fraction", task)
+			return fmt.Errorf("no graph has a value for target %d; drop that column", task)
 		}
 		m.Targets.Mean, m.Targets.Deviation = append(m.Targets.Mean, s.Mean[0]), append(m.Targets.Deviation, s.Deviation[0])
 	}
 	return nil
+}
+
+func (m *Model) standardizeResiduals(examples []*example, task int) graph.Standard {
+	residuals := make([]float64, len(examples))
+	for i, x := range examples {
+		residuals[i] = m.residual(x, task)
+	}
+	return graph.Standardize(graph.Attributes{Dim: 1, Data: residuals})
 }
 
 // eachRow visits the examples that have a target, with the counts of the columns that they use.

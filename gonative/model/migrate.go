@@ -21,8 +21,13 @@ func (f *format1) object(value any) object {
 	kind, _ := parts[0].(string)
 	parameters, old := f.values(f.dict(parts[1])), attributes(f.dict(parts[2]))
 	migrated := object{"kind": kind, "parameters": parameters}
-	if kind == "SampledWL" {
+	switch kind { // so that fitting again does what it did
+	case "SampledWL":
 		parameters["count_explored"] = false
+	case "KGNNClassifier":
+		parameters["n_radial"] = 0
+	case "KGNNRegressor":
+		parameters["n_radial"], parameters["linear_start"] = 0, false
 	}
 	if _, fitted := old["reading_"]; fitted && f.err == nil {
 		migrated["reading"] = f.plain(old.take("reading_"))

@@ -88,7 +88,9 @@ def kernel_accuracy(cell: Cell, kernel: Any, X: lm.Graphs, y: Any, most_repeats:
         for draw in range(draws)
     ]
     facts = {"accuracy": np.mean([result.mean for result in results]), "repeats": repeats}
-    if any(cell_of(t, r, cell.data).name == cell.name for t in TABLES if t.kind == "training" for r in t.rows):
+    if any(
+        cell_of(t, r, cell.data).name == cell.name for t in TABLES if t.kind == "training" for r in t.rows
+    ):
         facts["training"] = training_accuracy(kernel, X, y, results[0])
     return facts
 

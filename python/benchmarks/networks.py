@@ -24,7 +24,10 @@ from lemango.core import native
 
 ORDERS = (1, 2, 3)
 BONDS, NEAR = "QM9, bonds", "QM9, within 4 Å"
-DATA_OF = dict.fromkeys(["gin", "dgcnn", "dcnn", "patchy-san"], ("NCI1",)) | {"mpnn": (BONDS,), "dtnn": (BONDS, NEAR)}
+DATA_OF = dict.fromkeys(["gin", "dgcnn", "dcnn", "patchy-san"], ("NCI1",)) | {
+    "mpnn": (BONDS,),
+    "dtnn": (BONDS, NEAR),
+}
 N_GRAPHS = 1280
 
 Step = tuple[Callable[[dict[str, Any]], Any], np.ndarray]
@@ -84,7 +87,9 @@ def our_epoch(model: Any, X: lm.Graphs, y: np.ndarray) -> tuple[float, float]:
 
     def fit(epochs: int) -> float:
         began = time.process_time()
-        model.set_params(epochs=epochs, validation_fraction=0, random_state=0, n_jobs=1, progress=False).fit(X, y)
+        model.set_params(epochs=epochs, validation_fraction=0, random_state=0, n_jobs=1, progress=False).fit(
+            X, y
+        )
         return time.process_time() - began
 
     short, long = min(fit(1), fit(1)), fit(5)
@@ -121,7 +126,9 @@ def as_networkx(X: lm.Graphs) -> list[Any]:
         for v, node in graph.nodes(data=True):
             node.update(row=vertex_rows.setdefault(node["label"], len(vertex_rows) + 1), key=-graph.degree(v))
         for *_, edge in graph.edges(data=True):
-            edge.update(row=edge_rows.setdefault(edge.get("label"), len(edge_rows) + 1), weight=edge.get("attributes"))
+            edge.update(
+                row=edge_rows.setdefault(edge.get("label"), len(edge_rows) + 1), weight=edge.get("attributes")
+            )
     return graphs
 
 
@@ -136,7 +143,7 @@ def sample(data: str) -> lm.Graphs:
 def architectures(names: list[str]) -> None:
     """Print the table for the other networks."""
     heading(f"An epoch on {N_GRAPHS} graphs", "Architecture", "Data", "lemango, s", "PyTorch, s", "Speed-up")
-    for name, data in ((name, data) for name in names for data in DATA_OF[name]):
+    for name, data in [(each, data) for each in names for data in DATA_OF[each]]:
         X, y, model = sample(data), np.arange(N_GRAPHS) % 2, lm.GNNClassifier(name)
         ours, graphs, steps = our_epoch(model, X, y)[0], as_networkx(X), list[Step]()
         for indices in batches(len(X)):

@@ -159,7 +159,12 @@ def _architecture(name: str) -> Any:
 
 def _thesis_regressor(*orders: int) -> Any:
     """Return a k-GNN as §4.5.3 configures it."""
-    options: dict[str, Any] = {"learning_rate": 0.01, "aggregation": "sum", "pooling": "mean", "average": False}
+    options: dict[str, Any] = {
+        "learning_rate": 0.01,
+        "aggregation": "sum",
+        "pooling": "mean",
+        "average": False,
+    }
     return lm.KGNNRegressor(orders, 200, loss="squared", n_radial=0, linear_start=False, **options)
 
 
@@ -281,8 +286,17 @@ TABLES = [
         "the distances to all atoms within a cutoff. The thesis's k-GNNs see further atom features, and train for 200 "
         "epochs; ours are [configured like them](networks.md#the-defaults-and-the-thesiss-configuration), but stop earlier.",
         [
-            Row("DTNN", "0.244 0.95 0.00388 0.00512 0.0112 17.0 0.00172 2.43 2.43 2.43 2.43 0.27", lm.GNNRegressor("dtnn", **COSINE), cutoff=4),
-            Row("MPNN", "0.358 0.89 0.00541 0.00623 0.0066 28.5 0.00216 2.05 2.00 2.02 2.02 0.42", lm.GNNRegressor("mpnn", **COSINE)),
+            Row(
+                "DTNN",
+                "0.244 0.95 0.00388 0.00512 0.0112 17.0 0.00172 2.43 2.43 2.43 2.43 0.27",
+                lm.GNNRegressor("dtnn", **COSINE),
+                cutoff=4,
+            ),
+            Row(
+                "MPNN",
+                "0.358 0.89 0.00541 0.00623 0.0066 28.5 0.00216 2.05 2.00 2.02 2.02 0.42",
+                lm.GNNRegressor("mpnn", **COSINE),
+            ),
             Row(
                 "1-GNN",
                 "0.493 0.78 0.00321 0.00355 0.0049 34.1 0.00124 2.32 2.08 2.23 1.94 0.27",
@@ -303,7 +317,12 @@ TABLES = [
                 "0.476 0.27 0.00337 0.00351 0.0048 22.9 0.00019 0.0427 0.111 0.0419 0.0469 0.0944",
                 _thesis_regressor(1, 2, 3),
             ),
-            Row("1-GNN, [for geometry](networks.md#geometry)", "", lm.KGNNRegressor((1,), n_layers=4, **COSINE), cutoff=4),
+            Row(
+                "1-GNN, [for geometry](networks.md#geometry)",
+                "",
+                lm.KGNNRegressor((1,), n_layers=4, **COSINE),
+                cutoff=4,
+            ),
         ],
     ),
     Table(

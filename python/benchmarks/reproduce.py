@@ -102,7 +102,9 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=180, help="stop after so long (default: 180)")
     parser.add_argument("--jobs", type=int, default=1, help="cells to run side by side")
-    parser.add_argument("--repeats", type=int, default=10, help="for the smallest datasets; larger ones get fewer")
+    parser.add_argument(
+        "--repeats", type=int, default=10, help="for the smallest datasets; larger ones get fewer"
+    )
     parser.add_argument("--folds", type=int, default=10, help="of a model's ten folds, how many to run")
     parser.add_argument("--epochs", type=int, default=200, help="the most for a network on QM9")
     parser.add_argument("--only", default="", help="run the cells whose names match this regular expression")
@@ -115,7 +117,9 @@ def main() -> None:
     """Run what is missing, within the time given."""
     args, results = arguments(), json.loads(RESULTS.read_text("utf-8"))
     every = (cell_of(t, r, c) for t in TABLES for r in t.rows for c in t.columns if c not in WITHOUT_DATA)
-    cells = {c.name: c for c in every if (args.again or c.name not in results) and re.search(args.only, c.name)}
+    cells = {
+        c.name: c for c in every if (args.again or c.name not in results) and re.search(args.only, c.name)
+    }
     todo = sorted((c for c in cells.values() if available(c.data, args.offline)), key=Cell.work)
     budget = Budget(args.repeats, args.folds, args.epochs)
     context = multiprocessing.get_context("forkserver")

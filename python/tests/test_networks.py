@@ -261,3 +261,29 @@ def test_features_of_vertices_pool_to_the_embedding():
 def test_architectures_are_named():
     with pytest.raises(ValueError, match='architecture must be one of.*"patchy-san"'):
         lm.GNNClassifier("gcn").fit(X, Y)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_graphs_with_nothing_in_them(architecture):
+    graphs = [nx.Graph(), nx.empty_graph(1), nx.empty_graph(3), nx.path_graph(2)] * 3
+    for X in (graphs, graphs[:1] * 12):
+        model = lm.GNNRegressor(architecture, 2, random_state=0).fit(X, range(12))
+        assert np.isfinite(model.predict([*graphs, nx.star_graph(300)])).all()
+        assert len(model.transform_vertices(graphs)) == sum(map(len, lm.explain(model, graphs))) == 18
+        assert model.predict(graphs[:1])[0] == pytest.approx(model.base_value_)
+    assert model.predict([]).shape == (0,)
+
+
+@pytest.mark.parametrize("model", [lm.KGNNRegressor(), lm.GNNRegressor("dtnn")], ids=repr)
+def test_rotation_changes_nothing_but_stretching_does(model):
+    rng = np.random.default_rng(0)
+    points, turn = rng.normal(size=(60, 3)), np.linalg.qr(rng.normal(size=(3, 3)))[0]
+
+    def clouds(points):
+        return lm.Graphs.from_edges([], [6] * 10, attributes=points).with_radius_edges(
+            2, keep_coordinates=True
+        )
+
+    want = model.set_params(epochs=2, random_state=0).fit(clouds(points), range(10)).predict(clouds(points))
+    assert_allclose(model.predict(clouds(points @ turn + 7)), want, atol=1e-4)
+    assert abs(model.predict(clouds(points * 1.001)) - want).max() > 1e-4
