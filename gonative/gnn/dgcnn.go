@@ -107,7 +107,8 @@ func (d *dgcnn) embed(p *pass, x *example, features []feature) *tape.Value {
 // as rounding does, which follows the vertices' numbers, are ordered by rank.
 func sortedVertices(p *pass, keys []float32, ranks []int32) []int32 {
 	const rounding = 1e-6
-	order := append(p.Ints(len(keys))[:0], p.UpTo(len(keys))...)
+	order := p.Ints(len(keys))
+	copy(order, p.UpTo(len(keys)))
 	slices.SortFunc(order, func(u, v int32) int { return cmp.Compare(keys[v], keys[u]) })
 	for first, end := 0, 1; first < len(order); first, end = end, end+1 {
 		for end < len(order) && keys[order[end-1]]-keys[order[end]] <= rounding {

@@ -126,7 +126,7 @@ func (t *trainer) calibrate(ctx context.Context, validation []*example) (calibra
 			held.Weights = append(held.Weights, x.weight*x.classWeight(task))
 		}
 	}
-	err := t.withWeights(ctx, t.Model.Weights, validation, func(_ *pass, i int, y []float32) {
+	err := t.withWeights(ctx, t.Weights, validation, func(_ *pass, i int, y []float32) {
 		t.writeScores(held.Scores[i*width:][:width], validation[i], y)
 	})
 	if err != nil {

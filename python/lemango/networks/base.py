@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin, TransformerMixin
@@ -11,13 +12,14 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core import native
-from lemango.core.params import count, plain, seed
+from lemango.core.params import Seed, count, plain, seed
 from lemango.core.progress import Progress
 from lemango.data.convert import as_graphs
 from lemango.data.examples import Examples, examples
 from lemango.data.graphs import Graphs
 from lemango.data.targets import class_weights, encode_classes, missing, real_targets
 from lemango.estimator import GraphEstimator
+from lemango.kernels.base import NodeLabels
 from lemango.objects import Reader, State, Writer
 
 N = TypeVar("N", bound="Network")
@@ -29,6 +31,7 @@ Targets = dict[str, Any]
 """Go's ``gnn.Targets``."""
 
 
+@dataclass(eq=False, repr=False)
 class Network(TransformerMixin, GraphEstimator):
     """What all networks share. Each gives features to the vertices, reads them out into one
     embedding per graph, and gives that, with the graph's descriptors, to a head of dense layers.
@@ -93,14 +96,26 @@ class Network(TransformerMixin, GraphEstimator):
     _by_architecture: ClassVar[tuple[str, ...]] = ()
     """The parameters for which ``None`` asks for the architecture's own value."""
 
-    n_jobs: int | None
-    progress: Progress
-    warm_start: bool
-
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keep each parameter of ``__init__``, given its ``locals()``."""
-        for name in self._get_param_names():
-            setattr(self, name, arguments[name])
+    epochs: int = 100
+    batch_size: int = 32
+    validation_fraction: float = 0.1
+    random_state: Seed = None
+    n_jobs: int | None = None
+    _: KW_ONLY
+    pooling: str = "scaled"
+    n_radial: int = 16
+    decay: float = 0.7
+    patience: int = 5
+    min_learning_rate: float = 1e-5
+    cosine_decay: bool = False
+    weight_decay: float = 0.0
+    n_iter_no_change: int | None = None
+    average: bool = True
+    head_only: bool = False
+    warm_start: bool = False
+    node_labels: NodeLabels = True
+    edge_labels: bool = True
+    progress: Progress = "auto"
 
     def _architecture(self) -> str:
         """Return Go's name for the architecture."""
@@ -246,11 +261,15 @@ class Network(TransformerMixin, GraphEstimator):
         return native.call("gnn_base", 1, False, network=self.network_).reshape(self._output_shape())[()]
 
 
+@dataclass(eq=False, repr=False)
 class NetworkClassifier(ClassifierMixin, Network):
     """A network trained with cross-entropy."""
 
-    class_weight: Any
-    classes_: Any
+    _: KW_ONLY
+    class_weight: Any = None
+
+    if TYPE_CHECKING:
+        classes_: Any = field(init=False)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -323,10 +342,16 @@ def _class_weights(class_weight: Any, classes: np.ndarray, numbers: np.ndarray) 
     return weights
 
 
+@dataclass(eq=False, repr=False)
 class NetworkRegressor(MultiOutputMixin, RegressorMixin, Network):
     """A network trained on standardised targets."""
 
-    target_shape_: tuple[int, ...]
+    _: KW_ONLY
+    loss: str = "absolute"
+    linear_start: bool = True
+
+    if TYPE_CHECKING:
+        target_shape_: tuple[int, ...] = field(init=False)
 
     def _targets(self, y: np.ndarray, warm: bool) -> tuple[Targets, dict[str, Any]]:
         return self._more_targets(y, {}), {"target_shape_": y.shape[1:]}

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
-from lemango.core.params import Seed
-from lemango.core.progress import Progress
-from lemango.kernels.base import NodeLabels
 from lemango.networks.base import Network, NetworkClassifier, NetworkRegressor
 
 
-class GNN(Network):
+@dataclass(eq=False, repr=False)
+class _First:
+    """The parameter that comes before those of ``Network``."""
+
+    architecture: str = "gin"
+
+
+@dataclass(eq=False, repr=False)
+class GNN(Network, _First):
     """What ``GNNClassifier`` and ``GNNRegressor`` share. See ``Network`` for the other parameters.
 
     Parameters
@@ -26,7 +31,11 @@ class GNN(Network):
 
     _by_architecture = ("width", "n_layers", "dropout", "learning_rate")
 
-    architecture: str
+    _: KW_ONLY
+    width: int | None = None
+    n_layers: int | None = None
+    dropout: float | None = None
+    learning_rate: float | None = None
 
     def _architecture(self) -> str:
         if not isinstance(self.architecture, str) or not self.architecture:
@@ -34,7 +43,8 @@ class GNN(Network):
         return self.architecture
 
 
-class GNNClassifier(NetworkClassifier, GNN):
+@dataclass(eq=False, repr=False)
+class GNNClassifier(GNN, NetworkClassifier):
     """A published network, trained with cross-entropy. See ``GNN`` and ``Network`` for the parameters.
 
     Examples
@@ -44,39 +54,9 @@ class GNNClassifier(NetworkClassifier, GNN):
     ['alcohol', 'alkane']
     """
 
-    def __init__(
-        self,
-        architecture: str = "gin",
-        epochs: int = 100,
-        batch_size: int = 32,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        *,
-        width: int | None = None,
-        n_layers: int | None = None,
-        pooling: str = "scaled",
-        dropout: float | None = None,
-        n_radial: int = 16,
-        learning_rate: float | None = None,
-        decay: float = 0.7,
-        patience: int = 5,
-        min_learning_rate: float = 1e-5,
-        cosine_decay: bool = False,
-        weight_decay: float = 0.0,
-        n_iter_no_change: int | None = None,
-        average: bool = True,
-        head_only: bool = False,
-        warm_start: bool = False,
-        class_weight: Any = None,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        progress: Progress = "auto",
-    ) -> None:
-        self._store(locals())
 
-
-class GNNRegressor(NetworkRegressor, GNN):
+@dataclass(eq=False, repr=False)
+class GNNRegressor(GNN, NetworkRegressor):
     """A published network, trained on standardised targets. See ``GNN`` and ``Network`` for the parameters.
 
     Examples
@@ -86,35 +66,3 @@ class GNNRegressor(NetworkRegressor, GNN):
     >>> model.predict(["C" * 40]).round().tolist()  # the linear start carries on
     [80.0]
     """
-
-    def __init__(
-        self,
-        architecture: str = "gin",
-        epochs: int = 100,
-        batch_size: int = 32,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        *,
-        width: int | None = None,
-        n_layers: int | None = None,
-        pooling: str = "scaled",
-        dropout: float | None = None,
-        n_radial: int = 16,
-        learning_rate: float | None = None,
-        decay: float = 0.7,
-        patience: int = 5,
-        min_learning_rate: float = 1e-5,
-        cosine_decay: bool = False,
-        weight_decay: float = 0.0,
-        n_iter_no_change: int | None = None,
-        average: bool = True,
-        head_only: bool = False,
-        warm_start: bool = False,
-        loss: str = "absolute",
-        linear_start: bool = True,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        progress: Progress = "auto",
-    ) -> None:
-        self._store(locals())

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
 from lemango.core import native
-from lemango.core.params import Seed
-from lemango.core.progress import Progress
 from lemango.data.graphs import Graphs
-from lemango.kernels.base import NodeLabels
 from lemango.networks.base import Network, NetworkClassifier, NetworkRegressor
 
 
-class KGNN(Network):
+@dataclass(eq=False, repr=False)
+class _First:
+    """The parameter that comes before those of ``Network``."""
+
+    orders: Sequence[int] = (1, 2, 3)
+
+
+@dataclass(eq=False, repr=False)
+class KGNN(Network, _First):
     """What ``KGNNClassifier`` and ``KGNNRegressor`` share. See ``Network`` for the other parameters.
 
     Each order k has its own layers, which pass messages between sets of k vertices that
@@ -40,6 +46,18 @@ class KGNN(Network):
         ``"mean"`` or ``"sum"``, over a set's neighbours and members. Vertices always sum.
     """
 
+    _: KW_ONLY
+    width: int = 64
+    n_layers: int = 3
+    n_set_layers: int = 2
+    neighbors: str = "local"
+    hierarchy: str | None = "vertices"
+    sets: str = "auto"
+    max_sets: int | None = None
+    aggregation: str = "mean"
+    dropout: float = 0.5
+    learning_rate: float = 0.001
+
     def _architecture(self) -> str:
         return ""
 
@@ -55,7 +73,8 @@ class KGNN(Network):
         return known
 
 
-class KGNNClassifier(NetworkClassifier, KGNN):
+@dataclass(eq=False, repr=False)
+class KGNNClassifier(KGNN, NetworkClassifier):
     """A k-GNN trained with cross-entropy. See ``KGNN`` and ``Network`` for the parameters.
 
     Examples
@@ -66,45 +85,9 @@ class KGNNClassifier(NetworkClassifier, KGNN):
     ['two', 'one']
     """
 
-    def __init__(
-        self,
-        orders: Sequence[int] = (1, 2, 3),
-        epochs: int = 100,
-        batch_size: int = 32,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        *,
-        width: int = 64,
-        n_layers: int = 3,
-        n_set_layers: int = 2,
-        neighbors: str = "local",
-        hierarchy: str | None = "vertices",
-        sets: str = "auto",
-        max_sets: int | None = None,
-        aggregation: str = "mean",
-        pooling: str = "scaled",
-        dropout: float = 0.5,
-        n_radial: int = 16,
-        learning_rate: float = 0.001,
-        decay: float = 0.7,
-        patience: int = 5,
-        min_learning_rate: float = 1e-5,
-        cosine_decay: bool = False,
-        weight_decay: float = 0.0,
-        n_iter_no_change: int | None = None,
-        average: bool = True,
-        head_only: bool = False,
-        warm_start: bool = False,
-        class_weight: Any = None,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        progress: Progress = "auto",
-    ) -> None:
-        self._store(locals())
 
-
-class KGNNRegressor(NetworkRegressor, KGNN):
+@dataclass(eq=False, repr=False)
+class KGNNRegressor(KGNN, NetworkRegressor):
     """A k-GNN trained on standardised targets. See ``KGNN`` and ``Network`` for the parameters.
 
     Examples
@@ -115,40 +98,5 @@ class KGNNRegressor(NetworkRegressor, KGNN):
     (8, 2)
     """
 
-    def __init__(
-        self,
-        orders: Sequence[int] = (1, 2, 3),
-        epochs: int = 100,
-        batch_size: int = 32,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        *,
-        width: int = 64,
-        n_layers: int = 3,
-        n_set_layers: int = 2,
-        neighbors: str = "local",
-        hierarchy: str | None = "vertices",
-        sets: str = "auto",
-        max_sets: int | None = None,
-        aggregation: str = "mean",
-        pooling: str = "scaled",
-        dropout: float = 0.0,
-        n_radial: int = 16,
-        learning_rate: float = 0.001,
-        decay: float = 0.7,
-        patience: int = 5,
-        min_learning_rate: float = 1e-5,
-        cosine_decay: bool = False,
-        weight_decay: float = 0.0,
-        n_iter_no_change: int | None = None,
-        average: bool = True,
-        head_only: bool = False,
-        warm_start: bool = False,
-        loss: str = "absolute",
-        linear_start: bool = True,
-        node_labels: NodeLabels = True,
-        edge_labels: bool = True,
-        progress: Progress = "auto",
-    ) -> None:
-        self._store(locals())
+    _: KW_ONLY
+    dropout: float = 0.0
