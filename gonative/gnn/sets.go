@@ -234,6 +234,9 @@ func Sets(ctx context.Context, graphs *graph.Collection, config Config, k int) (
 			}
 			local, err := b.local(ctx)
 			all[i] = SetGraph{slices.Clone(b.members), b.types(ctx), local.Start, local.Index}
+			if k == 1 { // a network knows a vertex by its label alone
+				all[i].Types = slices.Clone(g.Labels[:g.N])
+			}
 			return err
 		}
 	})

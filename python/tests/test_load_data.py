@@ -91,6 +91,17 @@ def test_targets_from_a_second_table(tmp_path):
     check_molecules(write(tmp_path / "m.smi", smiles), table=table)
 
 
+def test_rows_of_a_second_table_are_accounted_for(tmp_path):
+    path = write(tmp_path / "m.smi", "C a\nN b\n")
+    with (
+        pytest.warns(UserWarning, match="1 of 2 rows have no"),
+        pytest.warns(UserWarning, match="no graph, such as 'c'"),
+    ):
+        assert lm.load_data(path, "y", table=write(tmp_path / "y.csv", "id,y\nb,1\nc,2\n"))[1].tolist() == [1]
+    with pytest.raises(ValueError, match="line 3: 'a' has another row"):
+        lm.load_data(path, "y", table=write(tmp_path / "y.csv", "id,y\na,1\na,2\n"))
+
+
 def test_a_broken_record_keeps_its_row(tmp_path):
     path = write(tmp_path / "m.sdf", sdf().replace("acetate ion\n", ""))
     with pytest.raises(ValueError, match=r"m\.sdf, line 15: the molecule cannot be parsed"):

@@ -113,6 +113,18 @@ def test_format_1_keeps_its_predictions(path):
             outputs(Graphs.from_smiles(smiles))
 
 
+@pytest.mark.parametrize("orders", [(1,), (1, 2)])
+@pytest.mark.parametrize("extra", ["[H+].[Cl-].FCCS", "[2H]C(F)S"])
+def test_protons_and_deuterium_do_not_pass_for_added_hydrogens(orders, extra):
+    X = Graphs.from_smiles(["CCO", "CCN", "Oc1ccccc1", extra], invariants="element")
+    model = lm.KGNNRegressor(orders, epochs=1, width=4, random_state=0).fit(X.to_networkx(), range(4))
+    if orders == (1, 2) and "+" in extra:
+        assert_array_equal(model.predict(["CCO"]), model.predict(X[0]))
+    else:
+        with pytest.raises(ValueError, match="depends on how"):
+            model.predict(["CCO"])
+
+
 def test_a_molecule_that_the_labels_leave_open_is_refused():
     X = Graphs.from_smiles(["CCO", "CCN"], invariants=["element", "charge"])
     kernel = lm.WeisfeilerLeman().fit(X.to_networkx())  # zeros may be charges or isotopes

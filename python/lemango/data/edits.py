@@ -16,7 +16,8 @@ def _per_vertex(graphs: Packed, values: Any) -> Any:
         return None
     values = np.asarray(values) if hasattr(values, "__array__") else list(values)
     sizes = graphs.nodes.sizes.tolist()
-    if len(values) != graphs.nodes.start[-1] and len(values) == len(sizes):
+    one_each = len(values) == graphs.nodes.start[-1] and any(isinstance(part, tuple) for part in values[:1])
+    if len(values) == len(sizes) and not one_each:
         nested = (hasattr(part, "__len__") and not isinstance(part, str) for part in values)
         if all(nested) and list(map(len, values)) == sizes:
             return [entry for part in values for entry in part]

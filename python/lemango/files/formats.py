@@ -136,6 +136,8 @@ def _joined(batches: Iterator[Batch], side: Source | None, options: Options) -> 
         if table is not None:
             batch = batch._replace(table=table.extend(batch.table))
         yield batch
+    if table is not None:
+        table.warn_of_unused_rows()
 
 
 def _only(path: Path, sources: list[Source], what: str) -> Source | None:

@@ -134,7 +134,7 @@ def read_gspan(source: Source, options: Options) -> Batch:
             words = [word for word in words if word != "#"]
             if words[:1] == ["-1"]:
                 break
-            targets += words[1:2]
+            targets += [word for word in words[1:2] if word != "*"]  # a star comes before a pattern's support
             sizes.append(0)
             vertices, seen = {}, set()
             if len(targets) not in (0, len(sizes)):

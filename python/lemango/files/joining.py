@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -22,6 +23,7 @@ class SideTable:
         self.table = table
         self.key: int | None = None
         self.rows: dict[str, int] = {}
+        self.claimed: dict[int, str] = {}
 
     def _cells(self, column: int) -> list[str]:
         return [cell.replace("\\", "/").removeprefix("./") for cell in self.table.cells(column)]
@@ -52,12 +54,21 @@ class SideTable:
         graphs = graphs.only(
             [j for j, name in enumerate(graphs.names) if j == own or simplified(name) not in replaced]
         )
-        rows, claimed = [], dict[int, str]()
+        rows = []
         for spellings, row in zip(names, graphs.rows, strict=True):
             match = next((self.rows[spelling] for spelling in spellings if spelling in self.rows), None)
-            if match is not None and claimed.setdefault(match, spellings[0]) != spellings[0]:
+            if match is not None and self.claimed.setdefault(match, spellings[0]) != spellings[0]:
                 raise ValueError(
-                    f"{self.table.where(match)} may mean {claimed[match]!r} or {spellings[0]!r}; give the whole path"
+                    f"{self.table.where(match)} may mean {self.claimed[match]!r} or {spellings[0]!r}; give the whole path"
                 )
             rows.append(row + ["" if match is None else self.table.rows[match][j] for j in added])
         return replace(graphs, names=graphs.names + [self.table.names[j] for j in added], rows=rows)
+
+    def warn_of_unused_rows(self) -> None:
+        """Count the rows that named no graph."""
+        unused = [name for name, row in self.rows.items() if row not in self.claimed]
+        if unused:
+            warnings.warn(
+                f"{len(unused)} rows of {self.table.source} name no graph, such as {unused[0]!r}",
+                stacklevel=1,
+            )

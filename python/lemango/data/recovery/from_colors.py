@@ -53,27 +53,37 @@ class _Prober:
         most = max(counts, default=0)
         return [way for way, count in zip(ways, counts, strict=True) if count == most > least]
 
-    def lacks_hydrogens(self, way: Way) -> bool:
-        """Return whether the estimator knows no hydrogen atom or, though it knows bonds, none to such an atom."""
-        whole = self.read(way)
+    def _cut(self, whole: Packed, kept: Callable[[np.ndarray], np.ndarray]) -> Packed:
+        """Return the graphs with only those bonds whose two elements, as rows, pass a test."""
         nodes, edges = whole.nodes, whole.edges
-        hydrogen = np.array(nodes.parts["element"])[nodes.columns["labels"]] == "H"
-        first = nodes.start[edges.owners()]
-        heavy = ~(hydrogen[first + edges.columns["source"]] | hydrogen[first + edges.columns["target"]])
+        elements = np.array(nodes.parts["element"])[nodes.columns["labels"]]
+        ends = np.array([edges.columns["source"], edges.columns["target"]]) + nodes.start[edges.owners()]
+        rows = kept(elements[ends])
+        sizes = np.bincount(edges.owners()[rows], minlength=len(whole.directed))
+        return whole._replace(edges=edges.select(rows, offsets(sizes)))
 
-        def keeping(rows: np.ndarray) -> Packed:
-            sizes = np.bincount(edges.owners()[rows], minlength=len(whole.directed))
-            return whole._replace(edges=edges.select(rows, offsets(sizes)))
+    def hydrogens(self, way: Way) -> list[bool]:
+        """Return whether the molecules of fit may have had hydrogens added, given that this way is among the best.
 
-        cut, loose = keeping(heavy), keeping(np.zeros_like(heavy))
-        if self.count(loose, cut) > self.count(loose):
-            return self.count(cut, whole) == self.count(cut)
+        Without that they may still have had protons, and deuterium on carbon, so knowing these proves nothing.
+        """
+        whole = self.read(way)
+        nodes = whole.nodes
         renamed = tuple(
             "?" if e == "H" else v for v, e in zip(nodes.values, nodes.parts["element"], strict=True)
         )
-        return self.count(whole) == self.count(
-            whole._replace(nodes=Items(nodes.start, nodes.columns, renamed))
-        )
+        if self.count(whole) == self.count(whole._replace(nodes=Items(nodes.start, nodes.columns, renamed))):
+            return [False] if "element" in way.invariants else [False, True]
+        loose = self._cut(whole, lambda ends: np.zeros(ends.shape[1], bool))
+        heavy = self._cut(whole, lambda ends: (ends != "H").all(axis=0))
+        on_carbon = self._cut(whole, lambda ends: (ends != "H").all(axis=0) | (ends == "C").any(axis=0))
+        if self.count(loose, heavy) > self.count(loose):  # it knows bonds
+            if self.count(heavy, on_carbon, whole) > self.count(heavy, on_carbon):
+                return [True]
+            if self.count(heavy, on_carbon) == self.count(heavy):
+                return [False]
+        more = self.count(whole) > self.count(self.read(way._replace(hydrogens=False)))
+        return [True] if more and "isotope" in way.invariants else [False, True]
 
 
 def _best_ways(prober: _Prober, uses_labels: bool) -> list[Way]:
@@ -98,7 +108,8 @@ def ways_from_colors(n_known: Callable[[Graphs], int], uses_labels: bool) -> lis
     """
     prober = _Prober(n_known)
     ways = _best_ways(prober, uses_labels)
-    doubtful = [
-        way for way in ways if way.hydrogens and way._replace(hydrogens=False) in ways and uses_labels
-    ]
-    return [way for way in ways if way not in doubtful or not prober.lacks_hydrogens(way)]
+    if not uses_labels:
+        return ways
+    doubtful = {way.invariants: prober.hydrogens(way) for way in ways if way.hydrogens}
+    orders = dict.fromkeys(way.invariants for way in ways)
+    return [Way(names, added) for names in orders for added in doubtful.get(names, [False])]
