@@ -25,13 +25,16 @@ type Library struct {
 
 // searcher compares queries with the graphs of a library.
 type searcher interface {
-	// search calls visit for each query, concurrently and in any order.
-	search(ctx context.Context, queries *graph.Collection, visit queryVisitor) error
+	// search offers the library's graphs to a collector for each query, concurrently and in any order.
+	search(ctx context.Context, queries *graph.Collection, collect func(i int) collector) error
 	Close()
 }
 
-// queryVisitor receives query i, with a function that offers the library's graphs to a collector.
-type queryVisitor func(i int, offer func(nearest.Collector)) error
+// collector receives the kernels of one query, and is finished after the last.
+type collector interface {
+	nearest.Collector
+	finish() error
+}
 
 // errNoSearcher says that a node knows no quicker way to search than through its rows.
 var errNoSearcher = errors.New("the kernel is searched row by row")
@@ -55,9 +58,11 @@ func (f *Fitted) Library(ctx context.Context, graphs *graph.Collection) (*Librar
 	return &Library{p, graphs.Len(), s}, nil
 }
 
-func (ix *Index) search(ctx context.Context, queries *graph.Collection, visit queryVisitor) error {
+func (ix *Index) search(ctx context.Context, queries *graph.Collection, collect func(i int) collector) error {
 	return ix.Rows(ctx, queries, func(i int, row []float64) error {
-		return visit(i, func(c nearest.Collector) { nearest.OfferRow(c, row) })
+		c := collect(i)
+		nearest.OfferRow(c, row)
+		return c.finish()
 	})
 }
 
@@ -101,24 +106,33 @@ func (l *Library) Search(ctx context.Context, queries *graph.Collection, w Wante
 		}
 	}
 	rows, room := make([]sparseRow, queries.Len()), run.NewLedger(ctx, 2, what, advice)
-	err := l.searcher.search(ctx, queries, func(i int, offer func(nearest.Collector)) error {
+	err := l.searcher.search(ctx, queries, func(i int) collector {
 		without := -1
 		if w.Others {
 			without = i
 		}
-		best := nearest.NewBest(most, threshold, without)
-		offer(best)
-		hits := best.Hits()
-		rows[i] = sparseRow{make([]int32, len(hits)), make([]float64, len(hits))}
-		for p, hit := range hits {
-			rows[i].index[p], rows[i].values[p] = hit.Row, hit.Similarity
-		}
-		return room.Add(12 * len(hits))
+		return &bestRow{nearest.NewBest(most, threshold, without), &rows[i], room}
 	})
 	if err != nil {
 		return nil, err
 	}
 	return (*Neighbors)(stack(rows)), nil
+}
+
+// bestRow collects a row of [Neighbors].
+type bestRow struct {
+	*nearest.Best
+	row  *sparseRow
+	room run.Ledger
+}
+
+func (b *bestRow) finish() error {
+	hits := b.Hits()
+	*b.row = sparseRow{make([]int32, len(hits)), make([]float64, len(hits))}
+	for p, hit := range hits {
+		b.row.index[p], b.row.values[p] = hit.Row, hit.Similarity
+	}
+	return b.room.Add(12 * len(hits))
 }
 
 // PickDiverse picks n of the library's own graphs, which it is given again, or as many as are left.
@@ -142,10 +156,7 @@ func (l *Library) PickDiverse(ctx context.Context, own *graph.Collection, n int,
 	cover := func(j int32) error {
 		defer stage.Add(1)
 		c.largest[j] = math.Inf(1)
-		return l.searcher.search(quiet, own.Slice(int(j), int(j)+1), func(_ int, offer func(nearest.Collector)) error {
-			offer(c)
-			return nil
-		})
+		return l.searcher.search(quiet, own.Slice(int(j), int(j)+1), func(int) collector { return c })
 	}
 	for _, j := range picked {
 		if err := cover(j); err != nil {
@@ -176,3 +187,5 @@ type coverage struct {
 func (c *coverage) Floor() float64 { return c.least }
 
 func (c *coverage) Offer(j int32, similarity float64) { c.largest[j] = max(c.largest[j], similarity) }
+
+func (*coverage) finish() error { return nil }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -91,15 +92,31 @@ type tanimotoSearcher struct {
 	index   *nearest.Tanimoto
 }
 
-func (s *tanimotoSearcher) search(ctx context.Context, queries *graph.Collection, visit queryVisitor) error {
+func (s *tanimotoSearcher) search(ctx context.Context, queries *graph.Collection, collect func(i int) collector) error {
 	vs, err := s.counted.vectors(ctx, queries)
 	if err != nil {
 		return err
 	}
-	return vs.each(ctx, "searching", func() func(int, vector) error {
-		searcher := s.index.Searcher()
-		return func(i int, v vector) error {
-			return visit(i, func(c nearest.Collector) { searcher.Search(v.entries().keys, v.entries().values, c) })
+	n := queries.Len()
+	stage, group := run.Begin(ctx, "searching", float64(n)), min(nearest.GroupSize, 1+n/(2*vs.workers))
+	return run.Each(run.WithWorkers(ctx, vs.workers), (n+group-1)/group, func() func(int) error {
+		v, searcher := vs.newVector(), s.index.Searcher()
+		return func(task int) error {
+			var collectors []collector
+			for i := task * group; i < min(n, (task+1)*group); i++ {
+				if err := v.set(ctx, i); err != nil {
+					return &graph.Error{Graph: i, Err: err}
+				}
+				c := collect(i)
+				searcher.Add(v.entries().keys, v.entries().values, c)
+				collectors = append(collectors, c)
+			}
+			err := searcher.Search(ctx)
+			for _, c := range collectors {
+				err = cmp.Or(err, c.finish())
+			}
+			stage.Add(float64(len(collectors)))
+			return err
 		}
 	})
 }

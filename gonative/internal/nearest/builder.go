@@ -16,8 +16,8 @@ import (
 var ErrNotWhole = errors.New("a count is no whole number below 2²⁴")
 
 // commonShare is the share of the rows from which a colour becomes a column of bytes.
-// That takes at most four times the memory of its list, and is quicker well below it.
-const commonShare = 1.0 / 32
+// That takes at most eight times the memory of its list, and is quicker.
+const commonShare = 1.0 / 64
 
 // Builder collects the rows of a [Tanimoto].
 type Builder struct {

@@ -75,7 +75,11 @@ func TestSearchEqualsSortedRow(t *testing.T) {
 				want := slices.DeleteFunc(slices.Clone(all), func(h Hit) bool { return h.Similarity < threshold || h.Row == 3 })
 				for _, wanted := range []int{1, 10, math.MaxInt} {
 					indexed, scanned := NewBest(wanted, threshold, 3), NewBest(wanted, threshold, 3)
-					searcher.Search(keys, counts, indexed)
+					searcher.Add(nil, nil, NewBest(1, 0, -1))
+					searcher.Add(keys, counts, indexed)
+					if err := searcher.Search(t.Context()); err != nil {
+						t.Fatal(err)
+					}
 					OfferRow(scanned, row)
 					if best := want[:min(wanted, len(want))]; !slices.Equal(indexed.Hits(), best) || !slices.Equal(scanned.Hits(), best) {
 						t.Fatalf("%d rows, query %d: the best %d from %v differ", n, i, wanted, threshold)

@@ -1,7 +1,9 @@
 package nearest
 
 import (
+	"context"
 	"math"
+	"slices"
 	"sort"
 
 	"lemango/gonative/color"
@@ -9,7 +11,7 @@ import (
 )
 
 // blockRows is the number of rows whose sums are held at a time, in the first-level cache.
-const blockRows = 8 * simd.MinimaRows
+const blockRows = 16 * simd.MinimaRows
 
 // Tanimoto finds rows of whole counts by Σ min / Σ max. With the sizes a and b,
 // which are the sums of the counts, and the overlap o = Σ min, that is
@@ -53,16 +55,26 @@ func eachLayer(keys []uint64, counts []float64, visit func(key uint64, count flo
 
 func (t *Tanimoto) blocks() int { return (len(t.rows) + blockRows - 1) / blockRows }
 
-// Searcher runs one query after another, for one goroutine.
+// Searcher runs a group of queries after another, for one goroutine. A group takes each
+// block in turn, which so comes from memory once and then serves from the cache.
 type Searcher struct {
-	index *Tanimoto
+	index    *Tanimoto
+	queries  []query
+	overlaps [blockRows]float64
+}
 
+// GroupSize is a number of queries that makes up for loading a block.
+const GroupSize = 64
+
+// query holds a query's colours in the form in which the index has them.
+type query struct {
+	collector Collector
 	size      float64
-	whole     []simd.Capped // the query's common colours
+	home      int           // the block with rows of that size
+	whole     []simd.Capped // its common colours
 	fractions []fraction    // those of them whose counts are not whole
 	lists     []cursor
 	next      int // the block at which the cursors stand, or -1
-	overlaps  [blockRows]float64
 }
 
 type fraction struct {
@@ -79,21 +91,13 @@ type cursor struct {
 // Searcher returns a new searcher.
 func (t *Tanimoto) Searcher() *Searcher { return &Searcher{index: t} }
 
-// Search offers the rows to c, given a query's counts under distinct, mixed keys.
-func (s *Searcher) Search(keys []uint64, counts []float64, c Collector) {
-	s.set(keys, counts)
-	// Rows of the query's own size go first, as they raise the floor soonest.
-	blocks, first := s.index.blocks(), sort.SearchFloat64s(s.index.sizes, s.size)/blockRows
-	for i := range blocks {
-		s.searchBlock((first+i)%blocks, c)
-	}
-}
-
-func (s *Searcher) set(keys []uint64, counts []float64) {
-	t := s.index
-	s.size, s.whole, s.fractions, s.lists, s.next = 0, s.whole[:0], s.fractions[:0], s.lists[:0], -1
+// Add puts a query into the group, given its counts under distinct, mixed keys.
+func (s *Searcher) Add(keys []uint64, counts []float64, c Collector) {
+	s.queries = slices.Grow(s.queries, 1)[:len(s.queries)+1]
+	t, q := s.index, &s.queries[len(s.queries)-1]
+	*q = query{collector: c, whole: q.whole[:0], fractions: q.fractions[:0], lists: q.lists[:0], next: -1}
 	eachLayer(keys, counts, func(key uint64, count float64) {
-		s.size += count
+		q.size += count
 		id := t.colors.Find(key)
 		if id < 0 {
 			return
@@ -101,30 +105,47 @@ func (s *Searcher) set(keys []uint64, counts []float64) {
 		start := int(t.columns[id]) * blockRows
 		switch {
 		case start < 0:
-			s.lists = append(s.lists, cursor{all: t.postings[t.starts[id]:t.starts[id+1]], count: count})
+			q.lists = append(q.lists, cursor{all: t.postings[t.starts[id]:t.starts[id+1]], count: count})
 		case count == math.Trunc(count):
-			s.whole = append(s.whole, simd.Capped{Start: uint32(start), Cap: uint8(min(count, math.MaxUint8))})
+			q.whole = append(q.whole, simd.Capped{Start: uint32(start), Cap: uint8(min(count, math.MaxUint8))})
 		default:
-			s.fractions = append(s.fractions, fraction{start, count})
+			q.fractions = append(q.fractions, fraction{start, count})
 		}
 	})
+	q.home = sort.SearchFloat64s(t.sizes, q.size) / blockRows
 }
 
-func (s *Searcher) searchBlock(block int, c Collector) {
+// Search offers the rows to the group's collectors, and begins a new group. Each query goes
+// up from the rows of its own size, which raise its floor soonest, and then takes the smaller ones.
+func (s *Searcher) Search(ctx context.Context) error {
+	for _, larger := range []bool{true, false} {
+		for block := 0; block < s.index.blocks() && ctx.Err() == nil; block++ {
+			for i := range s.queries {
+				if q := &s.queries[i]; (block >= q.home) == larger {
+					s.searchBlock(q, block)
+				}
+			}
+		}
+	}
+	s.queries = s.queries[:0]
+	return ctx.Err()
+}
+
+func (s *Searcher) searchBlock(q *query, block int) {
 	lo, hi := block*blockRows, min((block+1)*blockRows, len(s.index.rows))
 	sizes := s.index.sizes[lo:hi]
 	// A similarity of f needs an overlap of f·(a + b) / (1 + f). The slack is for rounding.
 	needed := func(size float64) float64 {
-		floor := min(max(c.Floor(), 0), 2)
-		return floor * (s.size + size) / (1 + floor) * (1 - 1e-9)
+		floor := min(max(q.collector.Floor(), 0), 2)
+		return floor * (q.size + size) / (1 + floor) * (1 - 1e-9)
 	}
-	closest := min(max(s.size, sizes[0]), sizes[len(sizes)-1])
-	if min(s.size, closest) < needed(closest) {
+	closest := min(max(q.size, sizes[0]), sizes[len(sizes)-1])
+	if min(q.size, closest) < needed(closest) {
 		return
 	}
 	clear(s.overlaps[:])
-	s.addColumns(block)
-	s.addLists(block)
+	s.addColumns(q, block)
+	s.addLists(q, block)
 	overlaps := s.overlaps[:len(sizes)]
 	for j := 0; j < len(sizes); j++ {
 		least := needed(sizes[j]) // and no less for the larger rows that follow
@@ -136,35 +157,35 @@ func (s *Searcher) searchBlock(block int, c Collector) {
 		}
 		similarity := 0.0
 		if overlaps[j] > 0 {
-			similarity = overlaps[j] / (s.size + sizes[j] - overlaps[j])
+			similarity = overlaps[j] / (q.size + sizes[j] - overlaps[j])
 		}
-		c.Offer(s.index.rows[lo+j], similarity)
+		q.collector.Offer(s.index.rows[lo+j], similarity)
 	}
 }
 
-func (s *Searcher) addColumns(block int) {
+func (s *Searcher) addColumns(q *query, block int) {
 	bytes := s.index.bytes[block*s.index.width*blockRows:]
 	first, total := 0, 0
-	for i, column := range s.whole {
+	for i, column := range q.whole {
 		if total+int(column.Cap) > math.MaxUint8 {
-			simd.AddMinima(s.overlaps[:], bytes, s.whole[first:i])
+			simd.AddMinima(s.overlaps[:], bytes, q.whole[first:i])
 			first, total = i, 0
 		}
 		total += int(column.Cap)
 	}
-	simd.AddMinima(s.overlaps[:], bytes, s.whole[first:])
-	for _, f := range s.fractions {
+	simd.AddMinima(s.overlaps[:], bytes, q.whole[first:])
+	for _, f := range q.fractions {
 		for j, count := range bytes[f.start:][:blockRows] {
 			s.overlaps[j] += min(f.count, float64(count))
 		}
 	}
 }
 
-func (s *Searcher) addLists(block int) {
+func (s *Searcher) addLists(q *query, block int) {
 	lo := block * blockRows
-	for i := range s.lists {
-		list := &s.lists[i]
-		if s.next != block {
+	for i := range q.lists {
+		list := &q.lists[i]
+		if q.next != block {
 			list.rest = list.all[sort.Search(len(list.all), func(p int) bool { return int(list.all[p].rank) >= lo }):]
 		}
 		rest, count := list.rest, list.count
@@ -174,5 +195,5 @@ func (s *Searcher) addLists(block int) {
 		}
 		list.rest = rest
 	}
-	s.next = block + 1
+	q.next = block + 1
 }
