@@ -74,6 +74,14 @@ func (v *coreVector) set(ctx context.Context, i int) error {
 
 func (v *coreVector) entries() *entries { return &v.all }
 
+// counted keeps the keys of each core apart, as a colour there is not that of the whole graph.
+func (v *coreVector) counted() []countedRun {
+	if len(v.places) == 0 || len(v.parts[0].counted()) == 0 {
+		return nil
+	}
+	return []countedRun{{0, v.all.keys, v.parts[0].counted()[0].labeling}}
+}
+
 func (v *coreVector) trace(ctx context.Context, visit func(origin)) error {
 	first := 0
 	var at []int32

@@ -64,6 +64,8 @@ func (v *countVector) set(ctx context.Context, i int) error {
 
 func (v *countVector) entries() *entries { return &v.all }
 
+func (v *countVector) counted() []countedRun { return []countedRun{{0, v.all.keys, v.leaf.labeling}} }
+
 func (v *countVector) trace(ctx context.Context, visit func(origin)) error {
 	v.table.Distinct(v.all.keys)
 	groups := make([][]int, len(v.counts)) // by their first entry

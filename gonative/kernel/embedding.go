@@ -126,6 +126,8 @@ func (v *denseVector) set(ctx context.Context, i int) error {
 
 func (v *denseVector) entries() *entries { return &v.all }
 
+func (*denseVector) counted() []countedRun { return nil }
+
 func (v *denseVector) trace(ctx context.Context, visit func(origin)) error {
 	entry := []int{0}
 	v.embedder.Trace(func(column int, part float64, at []int32) {

@@ -38,8 +38,30 @@ type explainer interface {
 type splitter interface {
 	// row moves to graph i and returns its row.
 	row(ctx context.Context, i int) ([]float64, error)
-	// split adds the parts of Σ_j c_j·(row_j − empty_j) to shares, for each column of c.
-	split(ctx context.Context, c, shares graph.Attributes) error
+	// split passes on the parts of Σ_j c_j·(row_j − empty_j), for each column of c.
+	split(ctx context.Context, c graph.Attributes, to receiver) error
+}
+
+// receiver takes the parts of one graph's values.
+type receiver interface {
+	// features takes a row of terms for each entry of v, and may overwrite them.
+	features(ctx context.Context, v vector, terms graph.Attributes) error
+	// rest takes a row that is due to no feature.
+	rest(terms []float64)
+}
+
+// vertexShares is the receiver that divides everything among the vertices, which have a row each.
+type vertexShares struct{ graph.Attributes }
+
+func (s vertexShares) features(ctx context.Context, v vector, terms graph.Attributes) error {
+	return spread(ctx, v, terms, s.Attributes)
+}
+
+func (s vertexShares) rest(terms []float64) {
+	n := len(s.Data) / s.Dim
+	for vertex := range n {
+		floats.AddScaled(s.Row(vertex), 1/float64(n), terms)
+	}
 }
 
 // Explainer prepares to explain functions over these support graphs. It may be used concurrently.
@@ -58,26 +80,30 @@ func (f *Fitted) Explainer(ctx context.Context, support *graph.Collection) (*Exp
 	return &Explainer{p, root, support.Len()}, nil
 }
 
+// padded checks a request, and returns its coefficients with zeros for a graph's kernel with itself.
+func (e *Explainer) padded(graphs *graph.Collection, coefficients graph.Attributes) (graph.Attributes, error) {
+	outputs := coefficients.Dim
+	if outputs < 1 || len(coefficients.Data) != e.support*outputs {
+		return coefficients, fmt.Errorf("there are %d coefficients, not %d rows of %d", len(coefficients.Data), e.support, outputs)
+	}
+	return graph.Attributes{Dim: outputs, Data: slices.Concat(coefficients.Data, make([]float64, outputs))}, e.plan.checkNeeds(graphs)
+}
+
 // Shares takes a row of coefficients for each support graph, with a column per
 // function. It returns such a row for each vertex, graph after graph, and the base values.
 func (e *Explainer) Shares(ctx context.Context, graphs *graph.Collection, coefficients graph.Attributes) (shares graph.Attributes, base []float64, err error) {
-	outputs := coefficients.Dim
-	if outputs < 1 || len(coefficients.Data) != e.support*outputs {
-		return shares, nil, fmt.Errorf("there are %d coefficients, not %d rows of %d", len(coefficients.Data), e.support, outputs)
-	}
-	if err := e.plan.checkNeeds(graphs); err != nil {
+	c, err := e.padded(graphs, coefficients)
+	if err != nil {
 		return shares, nil, err
 	}
 	newSplitter, workers, err := e.root.open(ctx, graphs)
 	if err != nil {
 		return shares, nil, err
 	}
-	if shares, err = newShares(ctx, graphs, outputs); err != nil {
+	if shares, err = newShares(ctx, graphs, c.Dim); err != nil {
 		return shares, nil, err
 	}
-	c := graph.Attributes{Dim: outputs, Data: make([]float64, (e.support+1)*outputs)}
-	copy(c.Data, coefficients.Data)
-	base = make([]float64, outputs)
+	base = make([]float64, c.Dim)
 	for j, k := range e.root.empty() {
 		floats.AddScaled(base, k, c.Row(j))
 	}
@@ -89,7 +115,7 @@ func (e *Explainer) Shares(ctx context.Context, graphs *graph.Collection, coeffi
 			if _, err := s.row(ctx, i); err != nil {
 				return err
 			}
-			return s.split(ctx, c, sharesOf(shares, graphs, i))
+			return s.split(ctx, c, vertexShares{sharesOf(shares, graphs, i)})
 		}
 	})
 }
@@ -185,7 +211,7 @@ func (s *featureSplitter) row(ctx context.Context, i int) ([]float64, error) {
 	return sums, nil
 }
 
-func (s *featureSplitter) split(ctx context.Context, c, shares graph.Attributes) error {
+func (s *featureSplitter) split(ctx context.Context, c graph.Attributes, to receiver) error {
 	size := len(s.vector.entries().keys) * c.Dim
 	if err := run.Reserve(ctx, 8*float64(size), "a term per feature", "explain a model with fewer classes"); err != nil {
 		return err
@@ -197,5 +223,5 @@ func (s *featureSplitter) split(ctx context.Context, c, shares graph.Attributes)
 			own[output] += coefficient * term
 		}
 	})
-	return spread(ctx, s.vector, terms, shares)
+	return to.features(ctx, s.vector, terms)
 }

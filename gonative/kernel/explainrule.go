@@ -94,7 +94,7 @@ func (s *ruleSplitter) row(ctx context.Context, i int) (_ []float64, err error) 
 	return s.whole, nil
 }
 
-func (s *ruleSplitter) split(ctx context.Context, c, shares graph.Attributes) error {
+func (s *ruleSplitter) split(ctx context.Context, c graph.Attributes, out receiver) error {
 	for p := range s.passed {
 		s.passed[p].Dim = c.Dim
 		run.Zeros(&s.passed[p].Data, len(c.Data))
@@ -117,12 +117,9 @@ func (s *ruleSplitter) split(ctx context.Context, c, shares graph.Attributes) er
 		}
 		floats.AddScaled(left, unexplained, c.Row(j))
 	}
-	n := len(shares.Data) / shares.Dim
-	for vertex := range n {
-		floats.AddScaled(shares.Row(vertex), 1/float64(n), left)
-	}
+	out.rest(left)
 	for p, part := range s.splitters {
-		if err := part.split(ctx, s.passed[p], shares); err != nil {
+		if err := part.split(ctx, s.passed[p], out); err != nil {
 			return err
 		}
 	}

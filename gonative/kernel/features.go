@@ -138,24 +138,43 @@ func (f *Fitted) Shares(ctx context.Context, graphs *graph.Collection, columns C
 	if err != nil {
 		return nil, err
 	}
-	if outputs < 1 || len(weights) != columns.Len()*outputs {
-		return nil, fmt.Errorf("there are %d weights, not %d rows of %d", len(weights), columns.Len(), outputs)
+	linear := linearFunctions{columns, graph.Attributes{Dim: outputs, Data: weights}}
+	if err := linear.check(); err != nil {
+		return nil, err
 	}
 	shares, err := newShares(ctx, graphs, outputs)
 	if err != nil {
 		return nil, err
 	}
 	return shares.Data, vs.each(ctx, "explaining", func() func(int, vector) error {
-		terms := graph.Attributes{Dim: outputs}
+		var scratch []float64
 		return func(i int, v vector) error {
-			all := v.entries()
-			run.Zeros(&terms.Data, len(all.keys)*outputs)
-			for e, key := range all.keys {
-				if column := columns.Find(key); column >= 0 {
-					floats.ScaleTo(terms.Row(e), all.values[e], weights[column*outputs:][:outputs])
-				}
-			}
-			return spread(ctx, v, terms, sharesOf(shares, graphs, i))
+			return spread(ctx, v, linear.terms(v, &scratch), sharesOf(shares, graphs, i))
 		}
 	})
+}
+
+// linearFunctions has a row of weights for each column, with a number per function.
+type linearFunctions struct {
+	columns Columns
+	weights graph.Attributes
+}
+
+func (l linearFunctions) check() error {
+	if l.weights.Dim < 1 || len(l.weights.Data) != l.columns.Len()*l.weights.Dim {
+		return fmt.Errorf("there are %d weights, not %d rows of %d", len(l.weights.Data), l.columns.Len(), l.weights.Dim)
+	}
+	return nil
+}
+
+// terms returns what each entry of v adds to the functions.
+func (l linearFunctions) terms(v vector, scratch *[]float64) graph.Attributes {
+	all := v.entries()
+	terms := graph.Attributes{Dim: l.weights.Dim, Data: run.Zeros(scratch, len(all.keys)*l.weights.Dim)}
+	for e, key := range all.keys {
+		if column := l.columns.Find(key); column >= 0 {
+			floats.ScaleTo(terms.Row(e), all.values[e], l.weights.Row(column))
+		}
+	}
+	return terms
 }

@@ -137,6 +137,18 @@ func (v *sumVector) set(ctx context.Context, i int) error {
 
 func (v *sumVector) entries() *entries { return &v.all }
 
+func (v *sumVector) counted() (runs []countedRun) {
+	first := 0
+	for _, part := range v.vectors {
+		for _, own := range part.counted() {
+			own.first += first
+			runs = append(runs, own)
+		}
+		first += len(part.entries().keys)
+	}
+	return runs
+}
+
 func (v *sumVector) trace(ctx context.Context, visit func(origin)) error {
 	first := 0
 	for _, part := range v.vectors {

@@ -18,6 +18,15 @@ type vector interface {
 	entries() *entries
 	// trace visits the origins of those features.
 	trace(ctx context.Context, visit func(origin)) error
+	// counted lists the runs of entries that count something, as those of an embedding do not.
+	counted() []countedRun
+}
+
+// countedRun is the entries from first on, under the keys that their own map gave them.
+type countedRun struct {
+	first    int
+	keys     []uint64
+	labeling graph.Labeling
 }
 
 // entries are features under distinct, mixed keys.
