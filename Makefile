@@ -12,7 +12,7 @@ export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
 endif
 
 .PHONY: demo test test-race test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
-	reproduce wheel lib docs notebooks clean
+	bench-baselines bench-choice reproduce wheel lib docs notebooks clean
 
 demo: $(VENV)/.installed
 	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)")
@@ -48,6 +48,12 @@ lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 
 bench: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/kernels.py
+
+bench-baselines: $(VENV)/.extra-bench
+	"$(PY)" python/benchmarks/baselines.py $(ARGS)
+
+bench-choice: $(VENV)/.extra-bench
+	"$(PY)" python/benchmarks/choice.py $(ARGS)
 
 bench-scale: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/scale.py

@@ -9,6 +9,7 @@ nav:
   - files.md
   - evaluating.md
   - networks.md
+  - recipes.md
   - scale.md
   - command-line.md
   - grakel.md

@@ -12,7 +12,9 @@ import (
 )
 
 func TestSavedLibraryIsSearched(t *testing.T) {
-	path := func(n int) graph.Input { return graphtest.Where(n, func(u, v int) bool { return u-v == 1 || v-u == 1 }) }
+	path := func(n int) graph.Input {
+		return graphtest.Where(n, func(u, v int) bool { return u-v == 1 || v-u == 1 })
+	}
 	library, file := graphtest.Pack(t, path(2), path(8), path(5)), filepath.Join(t.TempDir(), "library.lemango")
 	fitted, err := kernel.Tanimoto(kernel.New(&feature.WeisfeilerLeman{})).Fit(t.Context(), library)
 	graphtest.Check(t, err)

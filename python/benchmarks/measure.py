@@ -21,13 +21,18 @@ def dataset(name: str) -> tuple[lm.Graphs, Any]:
     return lm.load_tu(path) if path.exists() else lm.fetch_tu(name)
 
 
-def seconds(work: Callable[[], object], runs: int = 5, budget: float = 5) -> float:
-    """Return the least wall-clock time of up to ``runs`` runs, stopping once ``budget`` seconds are spent."""
+def seconds(
+    work: Callable[[], object],
+    runs: int = 5,
+    budget: float = 5,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
+    """Return the least time of up to ``runs`` runs, stopping once ``budget`` seconds are spent."""
     times: list[float] = []
     while len(times) < runs and sum(times) < budget:
-        began = time.perf_counter()
+        began = clock()
         work()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return min(times)
 
 

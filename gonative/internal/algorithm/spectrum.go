@@ -23,7 +23,7 @@ import (
 //  3. Apply a polynomial in A that is small up to the block's least magnitude, and
 //     rises as fast as any beyond it.
 const (
-	decomposedAtOnce = 100     // vertices
+	decomposedAtOnce = 64      // vertices
 	decomposedAtMost = 1000    // if the iteration fails
 	iterationBudget  = 1 << 31 // in steps of about a nanosecond
 )
