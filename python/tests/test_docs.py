@@ -22,6 +22,7 @@ MODULES = [
     if "._" not in module.name and "pyg_export" not in module.name
 ]
 DATA = {"MUTAG.zip": "tu", "ENZYMES.zip": "tu", "delaney-processed.csv": "molecules", "BBBP.csv": "molecules"}
+EXACT_OUTPUT = ("grakel", "recipes")  # pages whose examples must print what is shown
 
 
 def blocks(page):
@@ -71,7 +72,7 @@ def run_c(code, folder):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_page(page, tmp_path, monkeypatch, request):
+def test_page(page, tmp_path, monkeypatch, request, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LEMANGO_DATA", str(tmp_path))
     text, names = "".join(code for _, code in blocks(page)), {}
@@ -90,5 +91,7 @@ def test_page(page, tmp_path, monkeypatch, request):
             elif language == "sh":
                 for line in code.splitlines():
                     run_shell(line)
+            elif language == "text" and page.stem in EXACT_OUTPUT:
+                assert capsys.readouterr().out == code
             elif language != "text":  # which shows output
                 {"go": run_go, "c": run_c}[language](code, tmp_path)
