@@ -76,11 +76,7 @@ func (c *NetworkClassifier) predict(ctx context.Context, graphs *graph.Collectio
 	if err != nil {
 		return err
 	}
-	copy(results[Decisions].Data, answers.Decisions)
-	copy(results[Probabilities].Data, answers.Probabilities)
-	for i := range results[ClassNumbers].Data {
-		results[ClassNumbers].Data[i] = float64(answers.Classes[i])
-	}
+	results.answer(answers)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"lemango/gonative/calibrate"
 	"lemango/gonative/graph"
 	"lemango/gonative/run"
 )
@@ -36,6 +37,18 @@ func (r Results) set(output Output, i int, numbers ...float64) {
 // wants reports whether any of the outputs was asked for.
 func (r Results) wants(outputs ...Output) bool {
 	return slices.ContainsFunc(outputs, func(output Output) bool { return r[output].Dim > 0 })
+}
+
+// wantsOnly reports whether that output was asked for, and no other.
+func (r Results) wantsOnly(output Output) bool { return len(r) == 1 && r.wants(output) }
+
+// answer fills those of a classifier's outputs that were asked for.
+func (r Results) answer(answers calibrate.Answers) {
+	copy(r[Decisions].Data, answers.Decisions)
+	copy(r[Probabilities].Data, answers.Probabilities)
+	for i := range r[ClassNumbers].Data {
+		r[ClassNumbers].Data[i] = float64(answers.Classes[i])
+	}
 }
 
 // A predictor is the state of a model.

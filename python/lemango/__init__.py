@@ -8,6 +8,7 @@ import importlib
 import importlib.metadata
 from types import ModuleType
 
+from lemango.automatic import GraphClassifier, GraphRegressor
 from lemango.data.datasets import fetch_tu, load_graph6, load_tu, make_csl, make_synthie
 from lemango.data.graphs import Graphs
 from lemango.data.scaffolds import scaffolds
@@ -73,8 +74,10 @@ __all__ = [
     "FiltrationKernel",
     "GNNClassifier",
     "GNNRegressor",
+    "GraphClassifier",
     "GraphHopper",
     "GraphInvariant",
+    "GraphRegressor",
     "Graphlet",
     "Graphs",
     "HashGraphKernel",

@@ -37,7 +37,7 @@ def sizes(X, Y):
 
 def quick(cls):
     defaults = cls().get_params()
-    settings = {"function": sizes, "random_state": 0, "epochs": 2, "n_components": 8}
+    settings = {"function": sizes, "effort": "quick", "random_state": 0, "epochs": 2, "n_components": 8}
     return cls(**{name: value for name, value in settings.items() if name in defaults})
 
 
@@ -172,11 +172,11 @@ def test_go_has_the_same_defaults(kernel):
 
 @over(map(quick, CLASSES))
 def test_grid_search_in_processes(estimator):
-    name = next((k for k in estimator.get_params() if k.endswith(("n_iter", "width"))), "normalize")
+    name = next((k for k in estimator.get_params() if k.endswith(("n_iter", "width", "effort"))), "normalize")
     if not hasattr(estimator, "predict"):
         step = SVC(kernel="precomputed" if isinstance(estimator, Kernel | lm.KernelDistance) else "linear")
         estimator, name = make_pipeline(estimator, step), f"{type(estimator).__name__.lower()}__{name}"
-    grid = {name: [True, False] if name.endswith("normalize") else [1, 2]}
+    grid = {name: {"normalize": [True, False], "effort": ["quick"]}.get(name.rpartition("__")[2], [1, 2])}
     search = GridSearchCV(estimator, grid, cv=2, n_jobs=2, error_score="raise").fit(DESCRIBED, Y)
     assert np.isfinite(search.best_score_) and len(search.predict(DESCRIBED)) == len(X)
 

@@ -303,7 +303,7 @@ def test_accessors_and_edits():
 
 @pytest.mark.parametrize("cutoff", [0.3, 1, 1e300])
 def test_radius_edges(cutoff):
-    sizes = [5, 0, 1, 40, 7, 7, 0]
+    sizes = [5, 0, 1, 140, 7, 7, 0]
     points, owner = np.random.default_rng(0).random((sum(sizes), 3)), np.repeat(range(len(sizes)), sizes)
     X = Graphs.from_edges([(0, 1)], sizes, attributes=points).with_radius_edges(cutoff)
     distances = np.linalg.norm(points[:, None] - points, axis=2)

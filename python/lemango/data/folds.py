@@ -35,12 +35,17 @@ def deal_folds(strata: np.ndarray, n_folds: int, seed: int, groups: np.ndarray |
     return native.call("deal_folds", folds=int(n_folds), **_request(strata, groups, seed))
 
 
-def inner_folds(strata: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | None) -> np.ndarray:
-    """Return ``deal_folds`` for a choice, which needs two groups at least."""
+def check_groups_differ(groups: np.ndarray | None) -> None:
+    """Refuse training graphs of which none can be held out."""
     if groups is not None and (groups == groups[0]).all():
         raise ValueError(
             "the graphs that train are all of one group, so none can be held out; give finer groups"
         )
+
+
+def inner_folds(strata: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | None) -> np.ndarray:
+    """Return ``deal_folds`` for a choice, which needs two groups at least."""
+    check_groups_differ(groups)
     return deal_folds(strata, n_folds, seed, groups)
 
 

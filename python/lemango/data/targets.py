@@ -295,6 +295,22 @@ def class_weights(class_weight: Any, classes: np.ndarray, numbers: np.ndarray) -
     return compute_class_weight(class_weight, classes=np.arange(len(classes)), y=numbers).astype(float)
 
 
+def task_class_weights(class_weight: Any, classes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Return a weight per class for one task, which may lack some of the classes."""
+    if isinstance(class_weight, dict):
+        return class_weights(class_weight, classes, numbers)
+    weights = np.ones(len(classes))
+    present, renumbered = np.unique(numbers, return_inverse=True)
+    if len(present):
+        weights[present] = class_weights(class_weight, classes[present], renumbered)
+    return weights
+
+
+def per_task(classes: np.ndarray, n_tasks: int) -> Any:
+    """Return ``classes_`` as scikit-learn has it: with several tasks, a list with the classes of each."""
+    return [classes] * n_tasks if n_tasks > 1 else classes
+
+
 def real_targets(y: np.ndarray) -> np.ndarray:
     """Return regression targets as a row per graph, with NaN for blanks."""
     if y.dtype.kind in "biuf":

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.stats
 
-from lemango.core.params import extra
 from lemango.evaluation.evaluate import evaluate, make_protocol
 from lemango.evaluation.result import ERROR, Evaluation
 
@@ -26,7 +26,7 @@ def compare(estimators: Mapping[Any, Any], X: Any, y: Any, param_grid: Any = Non
 
     Returns
     -------
-    pandas.DataFrame
+    pd.DataFrame
         A row per name, best first, with ``mean``, ``std`` and ``seconds`` as ``evaluate`` gives them,
         the ``difference`` from the best mean, and the ``p_value`` of that difference. The test is the
         two-sided paired t-test of Nadeau and Bengio (2003), corrected for training sets that overlap.
@@ -38,7 +38,6 @@ def compare(estimators: Mapping[Any, Any], X: Any, y: Any, param_grid: Any = Non
     >>> table["mean"].round(2).to_dict()
     {'discs': 1.0, '1-WL': 0.1}
     """
-    pandas = extra("pandas", "chem")
     if not isinstance(estimators, Mapping) or not estimators:
         raise ValueError(f"estimators must be a dict of one or more names and estimators, not {estimators!r}")
     entries = {
@@ -62,7 +61,7 @@ def compare(estimators: Mapping[Any, Any], X: Any, y: Any, param_grid: Any = Non
         }
         for _, result in results
     ]
-    return pandas.DataFrame(rows, index=[name for name, _ in results])
+    return pd.DataFrame(rows, index=[name for name, _ in results])
 
 
 def _loss(result: Evaluation) -> float:

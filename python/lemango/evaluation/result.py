@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lemango.core.params import extra
 from lemango.data.folds import Split
 from lemango.data.graphs import facts_table
 from lemango.data.targets import Task
@@ -52,7 +52,7 @@ class Evaluation:
             facts = {"repeat": repeat, "fold": fold, "n_train": len(train), "n_test": len(test)}
             chosen = {f"param_{name}": value for name, value in self.best_params[repeat][fold].items()}
             rows.append(facts | {"score": self.scores[repeat, fold]} | chosen)
-        return extra("pandas", "chem").DataFrame(rows)
+        return pd.DataFrame(rows)
 
     def _summary(self) -> str:
         if self.measure == ACCURACY:

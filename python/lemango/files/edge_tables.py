@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from lemango.core.params import extra
+import pandas as pd
+
 from lemango.data.adapters.frames import USUAL_NAMES, Frame, from_frames
 from lemango.data.graphs import Graphs
 from lemango.files.columns import check_decoded, is_blank, plain_numbers, typed
@@ -35,7 +36,6 @@ class _Parts:
     def __init__(
         self, table: Table, roles: Sequence[str], wanted: Sequence[str], decimal: str | None
     ) -> None:
-        pandas = extra("pandas", "tables")
         names = [
             simplified(name) if simplified(name) in ("label", "weight") else name.strip()
             for name in table.names
@@ -43,7 +43,7 @@ class _Parts:
         cells = {name: table.cells(table.find(name)) for name in names if name}
         for column in range(len(names)):
             check_decoded(table, column)
-        text = Frame(pandas.DataFrame(cells, dtype=object), table.source, table.where)
+        text = Frame(pd.DataFrame(cells, dtype=object), table.source, table.where)
         naming = [text.find(role, None) for role in roles]
         asked = [name for name in cells if simplified(name) in map(simplified, wanted) and name not in naming]
         self.table, self.cells, self.graph = table, cells, naming[0]
@@ -52,7 +52,7 @@ class _Parts:
         for name in cells:
             if name not in naming + asked and any(cells[name]):
                 columns[name] = typed(plain_numbers(cells[name], decimal))
-        self.frame = text._replace(data=pandas.DataFrame(columns, dtype=object))
+        self.frame = text._replace(data=pd.DataFrame(columns, dtype=object))
 
     def by_graph(self, name: str) -> dict[str, str]:
         """Return each graph's cell in a column, which need be filled in only one of its rows."""

@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from lemango.core.params import extra
 from lemango.files.delimited import read_delimited
 from lemango.files.options import Options
@@ -22,14 +24,14 @@ def _text(value: Any) -> str:
 
 
 def _sheets(source: Source, sheet: str | None) -> dict[str, Any]:
-    pandas, content = extra("pandas", "tables"), io.BytesIO(source.read())
+    content = io.BytesIO(source.read())
     extra("xlrd" if source.suffix == ".xls" else "openpyxl", "tables")
     try:
         if zipfile.is_zipfile(content):
             with zipfile.ZipFile(content) as archive:
                 check_expansion(archive, source.name, source.size)
         chosen = None if sheet is None else [sheet]
-        return pandas.read_excel(content, chosen, header=None, dtype=object, keep_default_na=False)
+        return pd.read_excel(content, chosen, header=None, dtype=object, keep_default_na=False)
     except MemoryError:
         raise
     except Exception as error:  # each engine has errors of its own

@@ -26,3 +26,13 @@ def squares(kernels: Sequence[Kernel], graphs: Graphs) -> np.ndarray:
     out = np.empty((len(kernels), len(graphs), len(graphs)))
     kernels[0]._run("matrices", graphs, kernels=[kernel.description_ for kernel in kernels], out=out)
     return out
+
+
+def triangles(kernels: Sequence[Kernel], graphs: Graphs, dtype: np.dtype) -> np.ndarray:
+    """Return ``squares`` in single or double precision, with zeros above each diagonal."""
+    if dtype == np.float64:
+        return np.tril(squares(kernels, graphs))
+    native.reserve_matrix(len(graphs), len(graphs), len(kernels) / 2)
+    out = np.zeros((len(kernels), len(graphs), len(graphs)), dtype)
+    kernels[0]._run("triangles", graphs, kernels=[kernel.description_ for kernel in kernels], out=out)
+    return out

@@ -15,14 +15,26 @@ from lemango.data.graphs import Graphs
 from lemango.features.feature_map import FeatureMap
 
 
-def _of_kernel_model(model: Any, X: Any) -> tuple[Graphs, np.ndarray]:
-    graphs, dual = model._new_graphs(X), model._dual()
+def split_values(model: Any, graphs: Graphs) -> tuple[np.ndarray, np.ndarray]:
+    """Return a row of shares per vertex for a kernel model or a network, and its values for a graph without features."""
+    if not hasattr(model, "_dual"):
+        base = np.atleast_1d(model.base_value_)
+        return np.concatenate([np.empty(0), *map(np.ravel, model._explain(graphs))]).reshape(
+            -1, len(base)
+        ), base
+    dual = model._dual()
     native.reserve(
         8 * dual.shape[0] * dual.shape[1], "the model's weights", "explain a model with fewer classes"
     )
     shares, base = model.kernel_._shares(graphs, _dense(dual))
+    return shares, base + model.intercept_
+
+
+def _of_kernel_model(model: Any, X: Any) -> tuple[Graphs, np.ndarray]:
+    graphs = model._new_graphs(X)
+    shares, base = split_values(model, graphs)
     # What an RBF gives even a graph without features is no vertex's, and no part of the intercept.
-    shares += base / np.repeat(graphs.n_nodes, graphs.n_nodes)[:, None]
+    shares += (base - model.intercept_) / np.repeat(graphs.n_nodes, graphs.n_nodes)[:, None]
     flat = shares.shape[1] == 1 and np.ndim(model.intercept_ if is_regressor(model) else 0) == 0
     return graphs, shares.ravel() if flat else shares
 

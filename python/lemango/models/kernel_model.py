@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.metrics import get_scorer
 
 from lemango.core.params import seed
 from lemango.core.progress import Bar
@@ -15,12 +14,10 @@ from lemango.data.convert import record
 from lemango.data.examples import Examples
 from lemango.data.folds import Split
 from lemango.data.graphs import Graphs
-from lemango.data.targets import check_targets, check_weights
 from lemango.kernels import Kernel
 from lemango.kernels.holder import KernelHolder
 from lemango.models.fold_model import FoldModel
 from lemango.models.grid import Candidate, expand, kernel_matrices
-from lemango.models.scoring import score_tasks
 from lemango.objects import Reader, State, Writer
 
 
@@ -139,14 +136,6 @@ class KernelModel(KernelHolder):
             return
         for train, _ in folds:
             yield clone(self)._fit(data.take(train))
-
-    def _score(self, name: str, X: Any, y: Any, sample_weight: Any) -> float:
-        graphs = self._new_graphs(X)
-        targets, weights = (
-            check_targets(y, len(graphs), blanks=True),
-            check_weights(sample_weight, len(graphs)),
-        )
-        return score_tasks(get_scorer(name), self, graphs, targets, weights)
 
     def _state(self, write: Writer) -> State:
         return {

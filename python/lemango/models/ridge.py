@@ -18,6 +18,7 @@ from lemango.models.deviation import deviations
 from lemango.models.fold_model import FoldModel
 from lemango.models.kernel_model import KernelModel, Solution, Solver, Winner
 from lemango.models.ridge_solver import RidgeSolver, Trained
+from lemango.models.scoring import score_model
 from lemango.objects import Reader, State, Writer
 
 
@@ -95,7 +96,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelModel):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² or, for several targets, its mean over them without the blanks."""
-        return self._score("r2", X, y, sample_weight)
+        return score_model("r2", self, X, y, sample_weight)
 
     def _solver(self, data: Examples, splits: list[Split], drawn: int) -> Solver:
         return RidgeSolver(self, data, splits, drawn)

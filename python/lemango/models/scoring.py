@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer
 
-from lemango.data.targets import missing
+from lemango.data.targets import check_targets, check_weights, missing
 from lemango.models.fold_model import FoldModel
 
 Scorer = Callable[..., float]
@@ -53,6 +53,13 @@ def score_tasks(
                 score(scorer, alone, take(X, rows), truth, None if weights is None else weights[rows])
             )
     return mean_of_defined(scores)
+
+
+def score_model(name: str, model: Any, X: Any, y: Any, sample_weight: Any) -> float:
+    """Return a fitted model's ``score``, by the scorer of that name."""
+    graphs = model._new_graphs(X)
+    targets, weights = check_targets(y, len(graphs), blanks=True), check_weights(sample_weight, len(graphs))
+    return score_tasks(get_scorer(name), model, graphs, targets, weights)
 
 
 def take(X: Any, rows: np.ndarray) -> Any:

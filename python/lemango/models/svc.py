@@ -13,10 +13,11 @@ from lemango.core.calibration import Calibration, apply_calibration
 from lemango.core.params import Seed
 from lemango.data.examples import Examples, examples
 from lemango.data.folds import Split
-from lemango.data.targets import encode_classes
+from lemango.data.targets import encode_classes, per_task
 from lemango.kernels import Kernel
 from lemango.models.fold_model import FoldModel
 from lemango.models.kernel_model import KernelModel, Solution, Solver, Winner
+from lemango.models.scoring import score_model
 from lemango.models.svm_solver import SVMSolver, Trained
 from lemango.objects import Reader, State, Writer
 
@@ -131,7 +132,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy or, for several tasks, its mean over them without the blanks."""
-        return self._score("accuracy", X, y, sample_weight)
+        return score_model("accuracy", self, X, y, sample_weight)
 
     def _decision_output(self) -> str:
         if self.decision_function_shape not in list(_OUTPUTS):
@@ -160,7 +161,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         self._set_machines(machines | {"support": places.astype(np.int32)}, trained.classes, len(parts))
 
     def _set_machines(self, machines: dict[str, np.ndarray], classes: np.ndarray, n_tasks: int) -> None:
-        self.machines_, self.classes_ = machines, _per_task(classes, n_tasks)
+        self.machines_, self.classes_ = machines, per_task(classes, n_tasks)
         self.intercept_ = self._sign() * machines["intercepts"]
 
     def _fold_model(self, solution: Solution) -> FoldModel:
@@ -171,7 +172,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         known = {"predict": trained.classes[answers.numbers], "predict_proba": answers.probabilities}
         if self.decision_function_shape == "ovr" or len(trained.classes) == 2:
             known["decision_function"] = scores
-        return FoldModel(self, known, _per_task(trained.classes, len(trained.tasks)), solution.params)
+        return FoldModel(self, known, per_task(trained.classes, len(trained.tasks)), solution.params)
 
     def _sign(self) -> int:
         """Return what turns a machine, which is positive for its first class, into scikit-learn's convention."""
@@ -201,10 +202,6 @@ class KernelSVC(ClassifierMixin, KernelModel):
 
 def _flat(columns: np.ndarray) -> np.ndarray:
     return columns[:, 0] if columns.shape[1] == 1 else columns
-
-
-def _per_task(classes: np.ndarray, n_tasks: int) -> Any:
-    return [classes] * n_tasks if n_tasks > 1 else classes
 
 
 def _calibration(trained: Trained) -> Calibration:

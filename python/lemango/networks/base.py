@@ -17,7 +17,7 @@ from lemango.core.progress import Progress
 from lemango.data.convert import as_graphs
 from lemango.data.examples import Examples, examples
 from lemango.data.graphs import Graphs
-from lemango.data.targets import class_weights, encode_classes, missing, real_targets
+from lemango.data.targets import encode_classes, missing, real_targets, task_class_weights
 from lemango.estimator import GraphEstimator
 from lemango.kernels.base import NodeLabels
 from lemango.objects import Reader, State, Writer
@@ -281,7 +281,7 @@ class NetworkClassifier(ClassifierMixin, Network):
         attributes = {"classes_": [classes] * y.shape[1] if y.size > len(y) else classes}
         targets = self._more_targets(y, attributes)
         weights = [
-            _class_weights(self.class_weight, classes, numbers[numbers >= 0])
+            task_class_weights(self.class_weight, classes, numbers[numbers >= 0])
             for numbers in targets["classes"].reshape(len(y), -1).T
         ]
         return targets | {"class_weights": np.concatenate(weights)}, attributes
@@ -329,17 +329,6 @@ class NetworkClassifier(ClassifierMixin, Network):
 def _shared(classes: Any) -> np.ndarray:
     """Return the classes that all the tasks of a ``classes_`` have."""
     return classes[0] if isinstance(classes, list) else classes
-
-
-def _class_weights(class_weight: Any, classes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """Return a weight per class for one task, which may lack some of the classes."""
-    if isinstance(class_weight, dict):
-        return class_weights(class_weight, classes, numbers)
-    weights = np.ones(len(classes))
-    present, renumbered = np.unique(numbers, return_inverse=True)
-    if len(present):
-        weights[present] = class_weights(class_weight, classes[present], renumbered)
-    return weights
 
 
 @dataclass(eq=False, repr=False)

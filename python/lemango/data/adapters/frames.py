@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from lemango.core.params import extra
 from lemango.data.adapters.arrays import fold_arcs
 from lemango.data.adapters.choice import choose_keys
 from lemango.data.adapters.keyed import KeyNames, listed, recorded
@@ -32,9 +32,7 @@ class Frame(NamedTuple):
     @classmethod
     def of(cls, given: Any, name: str) -> Frame:
         """Take a user's frame, or a dict of columns."""
-        data = (
-            given.to_pandas() if hasattr(given, "to_pandas") else extra("pandas", "tables").DataFrame(given)
-        )
+        data = given.to_pandas() if hasattr(given, "to_pandas") else pd.DataFrame(given)
         return cls(data, name, lambda row: f"row {row} of {name}")
 
     def find(self, role: str, given: Any) -> Any:
@@ -120,9 +118,8 @@ def from_frames(
     edges: Frame, vertices: Frame | None, names: dict[str, Any], keys: KeyNames, directed: bool
 ) -> tuple[Packed, list[Any]]:
     """See ``Graphs.from_frames``; ``names`` has the columns that the user named. Also return the graphs' names."""
-    pandas = extra("pandas", "tables")
     graph, source, target = (edges.find(role, names.get(role)) for role in ("graph", "source", "target"))
-    ends = pandas.MultiIndex.from_arrays(
+    ends = pd.MultiIndex.from_arrays(
         [
             np.repeat(edges.column(graph), 2),
             np.column_stack([edges.column(source).astype(object), edges.column(target)]).ravel(),
@@ -130,10 +127,10 @@ def from_frames(
     )
     if vertices is None:
         known, node_data = ends.unique(), {}
-        vertices = Frame(pandas.DataFrame(), "the table of vertices, which was not given,", str)
+        vertices = Frame(pd.DataFrame(), "the table of vertices, which was not given,", str)
     else:
         own, name = vertices.find("graph", names.get("graph")), vertices.find("vertex", names.get("vertex"))
-        known = pandas.MultiIndex.from_arrays([vertices.column(own), vertices.column(name)])
+        known = pd.MultiIndex.from_arrays([vertices.column(own), vertices.column(name)])
         if known.has_duplicates:
             raise ValueError(
                 f"{vertices.where(int(known.duplicated().argmax()))} repeats a vertex of its graph"
@@ -145,8 +142,8 @@ def from_frames(
         raise ValueError(
             f"{edges.where(first // 2)} has the vertex {ends[first][1]!r}, which {vertices.name} lacks for its graph"
         )
-    owner, graph_names = pandas.factorize(known.get_level_values(0))
-    local = pandas.Series(owner).groupby(owner).cumcount().to_numpy()
+    owner, graph_names = pd.factorize(known.get_level_values(0))
+    local = pd.Series(owner).groupby(owner).cumcount().to_numpy()
     keys = choose_keys(
         keys, node_data, _candidates(edges, graph, [source, target], "edge_label", keys.edge_label)
     )

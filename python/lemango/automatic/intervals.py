@@ -1,0 +1,80 @@
+"""Prediction intervals by normalised conformal prediction (Papadopoulos, Gammerman and Vovk, 2008).
+
+A graph's scale of error grows with its distance from the training graphs and with the members'
+disagreement. Held-out errors, over their scales, then say how many scales an interval must span.
+"""
+
+from __future__ import annotations
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+from scipy.optimize import nnls
+
+from lemango.automatic.blend import weighted_sum
+from lemango.automatic.problem import Problem
+from lemango.automatic.recipe import Blend
+from lemango.kernels import Kernel
+
+ErrorModel = dict[str, Any]
+"""Go's ``model.ErrorModel``."""
+
+_MOST_ROWS = 3000
+
+
+def _familiarity_without_self(problem: Problem, familiar: Kernel, rows: np.ndarray) -> np.ndarray:
+    """Return the similarity of training graphs to the nearest one of another group."""
+    groups = np.arange(len(problem.graphs)) if problem.groups is None else problem.groups
+    nearest = np.empty(len(rows))
+    for places, block in familiar._over(problem.graphs)._blocks(problem.graphs[rows]):
+        block[groups[rows[places], None] == groups] = 0
+        nearest[places] = block.max(axis=1).clip(0, 1)
+    return nearest
+
+
+def _error_model(errors: np.ndarray, unfamiliar: np.ndarray, spread: np.ndarray) -> ErrorModel:
+    """Fit a scale to absolute errors. A fifth of it is fixed beforehand, so that it is positive and rises."""
+    size = errors.mean() if errors.any() else 0.0
+    if not size:
+        return {"base": 0.0, "unfamiliar": 0.0, "disagreement": 0.0, "ratios": errors}
+    terms = np.column_stack([np.ones(len(errors)), unfamiliar, spread / size])
+    factors = 0.8 * nnls(terms, errors / size)[0] + [0.1, 0.2, 0]
+    ratios = np.sort(errors / size / (terms @ factors))
+    return {
+        "base": factors[0] * size,
+        "unfamiliar": factors[1] * size,
+        "disagreement": factors[2],
+        "ratios": ratios,
+    }
+
+
+def error_models(problem: Problem, blend: Blend, familiar: Kernel) -> list[ErrorModel]:
+    """Describe each target's errors, given the blend of all the problem's graphs."""
+    mean = blend.held_out()
+    known = ~np.isnan(mean - problem.targets)
+    shuffled = np.random.default_rng(problem.seed).permutation(len(mean))
+    by_target = [shuffled[column[shuffled]][:_MOST_ROWS] for column in known.T]
+    rows, nearest = np.unique(np.concatenate(by_target)), np.zeros(len(mean))
+    nearest[rows] = _familiarity_without_self(problem, familiar, rows)
+    squares = (np.array([member.held_out for member in blend.members]) - mean) ** 2
+    spread = np.sqrt(weighted_sum(squares, blend.weights))
+    errors = abs(mean - problem.targets)
+    return [_error_model(errors[own, t], 1 - nearest[own], spread[own, t]) for t, own in enumerate(by_target)]
+
+
+def spans(models: list[ErrorModel], coverage: Any) -> np.ndarray:
+    """Return how many scales each target's interval reaches to either side."""
+    if not isinstance(coverage, numbers.Real) or not 0 < float(coverage) < 1:
+        raise ValueError(f"coverage must be between 0 and 1, not {coverage!r}")
+    found = []
+    for model in models:
+        n = len(model["ratios"])
+        rank = math.ceil((n + 1) * float(coverage) - 1e-9)
+        if rank > n:
+            raise ValueError(
+                f"{n} held-out errors vouch for a coverage of at most {n / (n + 1):.4f}; lower coverage, or fit on more graphs"
+            )
+        found.append(model["ratios"][max(rank, 1) - 1])
+    return np.array(found)
