@@ -118,6 +118,28 @@ def test_predict_keeps_the_columns(output, command, monkeypatch):
     )
 
 
+def test_the_automatic_models_are_the_default(command):
+    assert "100.0%" in command("evaluate table.csv --target kind --effort quick --folds 2")
+    assert "KernelSVC" in command("fit table.csv --target kind -g n_iter=1,2 -o model")
+    assert "GraphRegressor" in command("fit table.csv --target size -o model")
+    got, model = pd.read_csv(io.StringIO(command("predict model table.csv --coverage 0.8"))), lm.load("model")
+    smiles = got["smiles"]
+    want = [model.predict(smiles), *model.predict_interval(smiles, 0.8), model.familiarity(smiles)]
+    assert_allclose(got[["prediction_size", "lower_size", "upper_size", "familiarity"]].T, want)
+
+
+@pytest.mark.parametrize("model", ["--effort quick", "-k VertexHistogram", "--network gin -p epochs=1"])
+@pytest.mark.parametrize(("targets", "last"), [("a --target b", "probability_b"), ("c", "probability_c_2")])
+def test_several_tasks_and_classes(model, targets, last, command, tmp_path):
+    table = pd.read_csv("table.csv").assign(a=[0, 1] * 8, b=[None, 0, 1, 1] * 4, c=[0, 1, 2, 2] * 4)
+    table.to_csv("t.csv", index=False)
+    command(f"fit t.csv --target {targets} {model} -o model")
+    got = pd.read_csv(io.StringIO(command("predict model table.csv")))
+    assert_allclose(got[last], lm.load("model").predict_proba(table["smiles"])[:, -1])
+    (tmp_path / "bad.csv").write_text("smiles\nbad\n")
+    assert pd.read_csv(io.StringIO(command("predict model bad.csv --errors empty")))[last].isna().all()
+
+
 def test_predict_reads_as_fit_did(command, tmp_path):
     graphs = [nx.DiGraph([(v, 0) if i % 2 else (0, v) for v in range(1, 3 + i // 2)]) for i in range(8)]
     lm.save_tu(graphs, [0, 1] * 4, "D")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import copy
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,8 +49,28 @@ def add_predict(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_predict)
 
 
+def _after_one_pass(model: Any, graphs: Graphs) -> Any:
+    """Return a stand-in for a model, whose methods share one pass over the graphs instead of making one each."""
+    names = ["class_numbers", "decisions"] if is_classifier(model) else ["values"]
+    names += ["probabilities"] * _has_probabilities(model)
+    names += ["error_scales"] * hasattr(model, "predict_interval") + ["familiarity"] * hasattr(
+        model, "familiarity"
+    )
+    outputs, stand_in = dict(zip(names, model._compute(graphs, *names), strict=True)), copy.copy(model)
+    stand_in._compute = lambda _, *wanted: [
+        outputs[n] if n in outputs else model._compute(graphs, n)[0] for n in wanted
+    ]
+    return stand_in
+
+
+def _has_probabilities(model: Any) -> bool:
+    """Return whether a model is a classifier, and not a ``KernelSVC`` from format 1, which has no calibration."""
+    return is_classifier(model) and getattr(model, "calibration_", True) is not None
+
+
 def _columns(model: Any, graphs: Graphs, targets: list[str], coverage: float) -> dict[str, list[Any]]:
     """Return all that the model says about some graphs, by the name of its column."""
+    model = _after_one_pass(model, graphs)
     predicted = model.predict(graphs)
     n_targets = predicted.shape[1] if predicted.ndim == 2 else 1
     if len(targets) != n_targets:
@@ -62,7 +83,7 @@ def _columns(model: Any, graphs: Graphs, targets: list[str], coverage: float) ->
 
     add("prediction", predicted)
     if is_classifier(model):
-        if getattr(model, "calibration_", True) is not None:  # format 1 has none
+        if _has_probabilities(model):
             names = (
                 targets
                 if n_targets > 1

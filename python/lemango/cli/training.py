@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,11 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a scorer of scikit-learn, such as roc_auc or neg_root_mean_squared_error",
     )
+    add(
+        "--effort",
+        choices=["quick", "normal", "best"],
+        help="how hard the automatic model tries (default: normal)",
+    )
     add("--class-weight", choices=["balanced"], help="weigh rare classes up")
 
 
@@ -67,9 +73,12 @@ def _grid(args: argparse.Namespace) -> dict[str, list[Any]]:
 def _kernel(args: argparse.Namespace) -> Any:
     """Return the kernel, or ``None`` if the arguments ask for another kind of model."""
     check_scoring(args.scoring)
-    if args.network and args.kernel:
-        raise ValueError("choose either --kernel or --network")
-    return None if args.network else kernel_of(args)
+    wants_kernel = args.kernel or (not args.network and (args.param or args.grid))
+    if sum(map(bool, (wants_kernel, args.network, args.effort))) > 1:
+        raise ValueError(
+            "choose one of --kernel, --network and --effort; --param and --grid alone are a kernel's"
+        )
+    return kernel_of(args) if wants_kernel else None
 
 
 def _model(args: argparse.Namespace, kernel: Any, task: Task) -> Any:
@@ -80,6 +89,10 @@ def _model(args: argparse.Namespace, kernel: Any, task: Task) -> Any:
     if kernel is not None:
         return (lm.KernelSVC if classify else lm.KernelRidge)(
             kernel, _grid(args), scoring=args.scoring, **shared
+        )
+    if not args.network:
+        return (lm.GraphClassifier if classify else lm.GraphRegressor)(
+            args.effort or "normal", n_jobs=args.jobs, **shared
         )
     if args.network.lower() == "kgnn":
         network: Any = (lm.KGNNClassifier if classify else lm.KGNNRegressor)()
@@ -135,10 +148,10 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 def _fit(args: argparse.Namespace) -> None:
     kernel = _kernel(args)
-    if kernel is None and (args.grid or args.scoring):
-        raise ValueError(
-            "fit takes --grid and --scoring only with a kernel; compare other models with evaluate"
-        )
+    if kernel is None and args.grid:
+        raise ValueError("fit takes --grid only with a kernel; compare a network's parameters with evaluate")
+    if kernel is None and args.scoring:
+        warnings.warn("--scoring has no effect on this model, which has no grid to choose from", stacklevel=1)
     problem = read_problem(args)
     model, data, validation = _model(args, kernel, problem.task), problem.data, {}
     if problem.parts is not None:
@@ -150,5 +163,7 @@ def _fit(args: argparse.Namespace) -> None:
     model.fit(data.graphs, data.y, data.weights, data.groups, **validation)
     model.reading_ = model.reading_ | {"targets": problem.targets}
     lm.save(model, args.output)
+    if hasattr(model, "report_"):
+        print(model.report_.query("weight > 0")[["score", "weight"]].round(3).to_string())
     chosen = f" with {model.best_params_}" if hasattr(model, "best_params_") else ""
     print(f"{type(model).__name__}{chosen} saved as {args.output}")
