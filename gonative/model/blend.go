@@ -81,7 +81,7 @@ func (b *Blend) blend(ctx context.Context, graphs *graph.Collection) (mean, spre
 				return mean, spread, err
 			}
 		}
-		results, err := m.Model.Compute(ctx, views[m.Cutoff], Values)
+		results, err := m.Model.compute(ctx, views[m.Cutoff], Values)
 		if err != nil {
 			return mean, spread, err
 		}

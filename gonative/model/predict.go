@@ -85,15 +85,20 @@ func (o *Object) Classes(task int) []any {
 
 // Compute returns several outputs from one pass over the graphs.
 func (o *Object) Compute(ctx context.Context, graphs *graph.Collection, outputs ...Output) (Results, error) {
+	if err := o.Reading.admit(graphs); err != nil {
+		return nil, err
+	}
+	return o.compute(ctx, graphs, outputs...)
+}
+
+// compute is [Object.Compute] for graphs that have been admitted, as by the model that o is a member of.
+func (o *Object) compute(ctx context.Context, graphs *graph.Collection, outputs ...Output) (Results, error) {
 	p, ok := o.Fitted.(predictor)
 	if o.Fitted == nil {
 		return nil, fmt.Errorf("this %s is not fitted", o.Kind)
 	}
 	if !ok {
 		return nil, fmt.Errorf("a saved %s is no model, and does not predict", o.Kind)
-	}
-	if err := o.Reading.admit(graphs); err != nil {
-		return nil, err
 	}
 	widths, results := p.widths(), Results{}
 	for _, output := range outputs {
