@@ -59,6 +59,7 @@ from lemango.models.svc import KernelSVC
 from lemango.networks import GNNClassifier, GNNRegressor, KGNNClassifier, KGNNRegressor
 from lemango.saving.persistence import load, save
 from lemango.search import NearestGraphs
+from lemango.substructures.importance import important_substructures
 
 __version__ = importlib.metadata.version("lemango")
 
@@ -112,6 +113,7 @@ __all__ = [
     "evaluate",
     "explain",
     "fetch_tu",
+    "important_substructures",
     "load",
     "load_data",
     "load_graph6",

@@ -25,7 +25,8 @@ def ax():
 def test_graphs(graph, ax):
     values = np.arange(len(graph)) - 1.0
     assert lm.plot.shares(graph, values, ax=ax) is ax
-    assert_array_equal(ax.collections[-1].get_array(), values)
+    red, _, blue, _ = ax.collections[-1].get_facecolor()[: len(graph)].T
+    assert_array_equal(np.sign((red - blue).round(1)), np.sign(values))
     assert f" {len(set(lm.wl_colors([graph], 2)[0][2]))} colour" in lm.plot.wl_round(graph, 2).get_title()
 
 
@@ -50,3 +51,12 @@ def test_results(ax):
     network = lm.KGNNClassifier(epochs=3).fit(GRAPHS, Y)
     assert_array_equal(lm.plot.history(network).lines[0].get_ydata(), network.history_["loss"])
     assert "accuracy" in repr(result) and "<table>" in result._repr_html_()
+
+
+def test_molecules_are_structures(ax):
+    X = lm.Graphs.from_smiles(["OCCCCCCN", "?", "C." * 500 + "C"], errors="empty")
+    red, _, blue = lm.plot.shares(X[0], [1, 0, 0, 0, 0, 0, 0, 0], ax).images[0].get_array()[..., :3].T
+    assert (red - blue).max() > 0.5 and (blue - red).max() < 0.01
+    assert lm.plot.wl_round("F/C=C/F").images and not lm.plot.wl_round(X[2], 0).images
+    assert lm.plot.filtration(X[0], lm.FiltrationKernel(weights="degree"))[0].images
+    assert X._repr_html_().count("<img") == 2 and "<img" not in X.with_labels(None)._repr_html_()

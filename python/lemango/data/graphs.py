@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lemango.core import native
-from lemango.data import edits, geometry
+from lemango.data import depiction, edits, geometry
 from lemango.data.adapters.arrays import from_adjacency, from_edges
 from lemango.data.adapters.frames import Frame, from_frames
 from lemango.data.adapters.igraph import from_igraph
@@ -452,7 +452,7 @@ class Graphs:
         )
 
     def _repr_html_(self) -> str:
-        return facts_table({"graphs": str(len(self)), **self._facts()})
+        return facts_table({"graphs": str(len(self)), **self._facts()}) + depiction.preview(self._packed)
 
 
 def facts_table(facts: dict[str, str]) -> str:

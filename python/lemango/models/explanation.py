@@ -22,11 +22,7 @@ def split_values(model: Any, graphs: Graphs) -> tuple[np.ndarray, np.ndarray]:
         return np.concatenate([np.empty(0), *map(np.ravel, model._explain(graphs))]).reshape(
             -1, len(base)
         ), base
-    dual = model._dual()
-    native.reserve(
-        8 * dual.shape[0] * dual.shape[1], "the model's weights", "explain a model with fewer classes"
-    )
-    shares, base = model.kernel_._shares(graphs, _dense(dual))
+    shares, base = model.kernel_._shares(graphs, dual_of(model))
     return shares, base + model.intercept_
 
 
@@ -39,9 +35,9 @@ def _of_kernel_model(model: Any, X: Any) -> tuple[Graphs, np.ndarray]:
     return graphs, shares.ravel() if flat else shares
 
 
-def _of_pipeline(features: FeatureMap, linear: Any, X: Any) -> tuple[Graphs, np.ndarray]:
-    """Split the linear model's values, once it has shown that they are its weights' sums."""
-    graphs, weights = features._new_graphs(X), _dense(linear.coef_).reshape(-1, features.n_features_out_).T
+def linear_weights(features: FeatureMap, linear: Any, graphs: Graphs) -> tuple[np.ndarray, tuple[int, ...]]:
+    """Return a linear model's weights and the shape of a graph's values, once these prove to be the weights' sums."""
+    weights = _dense(linear.coef_).reshape(-1, features.n_features_out_).T
     rows = features._features(graphs)
     rows = scipy.sparse.vstack([rows, scipy.sparse.csr_matrix((1, rows.shape[1]))], "csr")
     values = getattr(linear, "decision_function", linear.predict)(rows)
@@ -52,11 +48,17 @@ def _of_pipeline(features: FeatureMap, linear: Any, X: Any) -> tuple[Graphs, np.
             f"the values of this {type(linear).__name__} are not its coef_ times the features plus its intercept_, "
             "so no shares add up to them; take a linear model such as LinearSVC, LogisticRegression or Ridge"
         )
-    shares = features._call("shares", graphs, weights=native.rows(weights))
-    return graphs, shares.reshape(-1, *values.shape[1:])
+    return weights, values.shape[1:]
 
 
-def _is_linear_pipeline(model: Any) -> bool:
+def _of_pipeline(features: FeatureMap, linear: Any, X: Any) -> tuple[Graphs, np.ndarray]:
+    graphs = features._new_graphs(X)
+    weights, shape = linear_weights(features, linear, graphs)
+    return graphs, features._call("shares", graphs, weights=native.rows(weights)).reshape(-1, *shape)
+
+
+def is_linear_pipeline(model: Any) -> bool:
+    """Return whether the model is a ``FeatureMap`` followed by a fitted linear model."""
     if not (isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], FeatureMap)):
         return False
     check_is_fitted(model)
@@ -65,6 +67,15 @@ def _is_linear_pipeline(model: Any) -> bool:
 
 def _dense(matrix: Any) -> np.ndarray:
     return np.asarray(matrix.toarray() if scipy.sparse.issparse(matrix) else matrix, float)
+
+
+def dual_of(model: Any) -> np.ndarray:
+    """Return a kernel model's coefficients, by support graph and output."""
+    dual = model._dual()
+    native.reserve(
+        8 * dual.shape[0] * dual.shape[1], "the model's weights", "explain a model with fewer classes"
+    )
+    return _dense(dual)
 
 
 def explain(model: Any, X: Any) -> list[np.ndarray]:
@@ -94,7 +105,7 @@ def explain(model: Any, X: Any) -> list[np.ndarray]:
         return model._explain(model._new_graphs(X))
     if hasattr(model, "_dual"):
         graphs, shares = _of_kernel_model(model, X)
-    elif _is_linear_pipeline(model):
+    elif is_linear_pipeline(model):
         graphs, shares = _of_pipeline(model[0], model[1], X)
     else:
         raise ValueError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,16 +21,21 @@ def _atom(chem: Any, parts: dict[str, Any]) -> Any:
     return atom
 
 
+@functools.cache
 def _symbols(chem: Any) -> set[str]:
     return {chem.GetPeriodicTable().GetElementSymbol(z) for z in range(1, 119)}
+
+
+def has_structures(graphs: Packed) -> bool:
+    """Return whether the graphs have the atoms and bonds that they got from molecules."""
+    has_bonds = bool(graphs.edges.values) or not graphs.edges.start[-1]
+    return graphs.nodes.parts.keys() >= set(CHEAP_PARTS) and has_bonds
 
 
 def to_rdkit(graphs: Packed) -> Iterator[Any]:
     """See ``Graphs.to_rdkit``."""
     chem, nodes, edges = extra("rdkit.Chem", "chem"), graphs.nodes, graphs.edges
-    if (nodes.start[-1] and not nodes.parts.keys() >= set(CHEAP_PARTS)) or (
-        edges.start[-1] and not edges.values
-    ):
+    if nodes.start[-1] and not has_structures(graphs):
         raise ValueError(
             "these graphs lack the atoms and bonds that Graphs.from_smiles and from_rdkit give them"
         )

@@ -1,0 +1,1 @@
+"""The features that weigh most in a model, as pictures and patterns."""
