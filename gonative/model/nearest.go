@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"lemango/gonative/graph"
@@ -13,11 +14,25 @@ func init() { kinds["NearestGraphs"] = func() State { return &NearestGraphs{} } 
 // NearestGraphs is a fitted NearestGraphs. Its kernel's graphs are the library.
 type NearestGraphs struct {
 	onKernel
+	Columns []Column `json:"columns"` // what the library's file said of its graphs, if anything
 
 	library *kernel.Library // from first use, under the kernel's lock
 }
 
-func (n *NearestGraphs) check() error { return n.checkKernel() }
+// Column has a cell of text for each graph, such as its identifier.
+type Column struct {
+	Name  string   `json:"name"`
+	Cells []string `json:"cells"`
+}
+
+func (n *NearestGraphs) check() error {
+	for _, column := range n.Columns {
+		if len(column.Cells) != n.size() {
+			return errors.New("each column must have a cell for each graph")
+		}
+	}
+	return n.checkKernel()
+}
 
 func (n *NearestGraphs) indexed(ctx context.Context) (_ *kernel.Library, err error) {
 	k := &n.Kernel.Fitted

@@ -52,6 +52,13 @@ class NearestGraphs(TransformerMixin, KernelHolder):
     n_neighbors
         How many graphs to find for each query; at most those of the library.
 
+    Attributes
+    ----------
+    kernel_ : Kernel
+        The fitted kernel, whose ``graphs_`` are the library.
+    columns_ : list of dict
+        In a file from ``lemango index``, the ``name`` of each of the library's columns, and its ``cells`` as text.
+
     Examples
     --------
     >>> library = NearestGraphs(n_neighbors=2).fit(["CCO", "c1ccccc1O", "CCCO", "CCN"])
@@ -59,6 +66,8 @@ class NearestGraphs(TransformerMixin, KernelHolder):
     >>> similarities.round(2), indices
     (array([[0.59, 0.26]]), array([[2, 0]]))
     """
+
+    columns_: list[dict[str, Any]]
 
     def __init__(self, kernel: Kernel | None = None, n_neighbors: int = 10) -> None:
         self.kernel = kernel
@@ -68,17 +77,17 @@ class NearestGraphs(TransformerMixin, KernelHolder):
         return Tanimoto(WeisfeilerLeman(n_iter=2))
 
     def _state(self, write: Writer) -> State:
-        return {"kernel": write.object(self.kernel_)}
+        return {"kernel": write.object(self.kernel_), "columns": self.columns_}
 
     def _restore(self, state: State, read: Reader) -> None:
-        self.kernel_ = read.object(state["kernel"])
+        self.kernel_, self.columns_ = read.object(state["kernel"]), state["columns"] or []
 
     def fit(self, X: Any, y: Any = None) -> NearestGraphs:
         """Index the graphs ``X``, which are the library."""
         count("n_neighbors", self.n_neighbors)
         kernel = clone(self._inner_kernel())._learned(X)
         _library(kernel)
-        self.kernel_, self.reading_ = kernel, kernel.reading_
+        self.kernel_, self.columns_, self.reading_ = kernel, [], kernel.reading_
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_matrix:
@@ -95,7 +104,7 @@ class NearestGraphs(TransformerMixin, KernelHolder):
             queries,
             handle=_library(self.kernel_),
             n_neighbors=min(n_neighbors or 0, len(own)),
-            threshold=threshold,
+            threshold=None if threshold is None else _threshold(threshold),
             others=Y is None,
         )
         return scipy.sparse.csr_matrix(tuple(found), shape=(len(queries), len(own)))

@@ -25,9 +25,9 @@ def _keys(text: str) -> Any:
     return names if len(names) > 1 else names[0]
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
+def add_data(parser: argparse.ArgumentParser, name: str = "DATA", formats: str = FORMATS) -> None:
     """Add the file of graphs, and how to read it."""
-    parser.add_argument("data", type=Path, metavar="DATA", help=FORMATS)
+    parser.add_argument("data", type=Path, metavar=name, help=formats)
     parser.add_argument("-j", "--jobs", type=int, help="the number of threads (default: all cores)")
     group = parser.add_argument_group("reading the data (a saved model remembers how its own was read)")
 
@@ -79,6 +79,16 @@ def add_data(parser: argparse.ArgumentParser) -> None:
         help="the decimal mark, where the numbers leave it open",
     )
     add("--encoding", help="that of a text file (default: utf-8)")
+
+
+def add_table_output(parser: argparse.ArgumentParser) -> None:
+    """Add the file that rows are written to."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        help="a .csv, .tsv, .csv.gz or .xlsx file (default: CSV on standard output)",
+    )
 
 
 def options_of(args: argparse.Namespace, reading: Reading | None = None) -> Options:

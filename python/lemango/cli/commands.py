@@ -13,9 +13,18 @@ import lemango as lm
 from lemango.cli.arguments import check_output
 from lemango.cli.gram import add_gram
 from lemango.cli.predict import add_predict
+from lemango.cli.search import add_index, add_pick, add_search
 from lemango.cli.training import add_evaluate, add_fit
 
-_COMMANDS = {"evaluate": add_evaluate, "fit": add_fit, "predict": add_predict, "gram": add_gram}
+_COMMANDS = {
+    "evaluate": add_evaluate,
+    "fit": add_fit,
+    "predict": add_predict,
+    "search": add_search,
+    "index": add_index,
+    "pick": add_pick,
+    "gram": add_gram,
+}
 """Each function adds its command's arguments and sets ``run``. Its docstring is the command's summary."""
 
 

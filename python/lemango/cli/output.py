@@ -55,6 +55,16 @@ def _write_workbook(file: BinaryIO, rows: Rows) -> None:
     book.save(file)
 
 
+def joined_header(own: list[str], added: list[str]) -> list[str]:
+    """Return the input's names, and the new ones so that they differ from those."""
+    header = list(own)
+    for name in added:
+        while name in header:
+            name += "_new"
+        header.append(name)
+    return header
+
+
 def write_rows(path: Path | None, rows: Rows) -> None:
     """Write a header and rows in the format that the name says, or as CSV to standard output.
 

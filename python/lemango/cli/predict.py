@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from lemango.cli.arguments import add_data, options_of
-from lemango.cli.output import write_rows
+from lemango.cli.arguments import add_data, add_table_output, options_of
+from lemango.cli.output import joined_header, write_rows
 from lemango.data.examples import unparsed
 from lemango.data.graphs import Graphs
 from lemango.files.formats import read_batches
@@ -26,13 +26,8 @@ def add_predict(parser: argparse.ArgumentParser) -> None:
     """Apply a saved model, and write the data's own columns with its predictions."""
     parser.add_argument("model", type=Path, metavar="MODEL", help="a file from lemango fit or lemango.save")
     add_data(parser)
+    add_table_output(parser)
     add = parser.add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        help="a .csv, .tsv, .csv.gz or .xlsx file (default: CSV on standard output)",
-    )
     add(
         "--coverage",
         type=float,
@@ -101,16 +96,6 @@ def _columns(model: Any, graphs: Graphs, targets: list[str], coverage: float) ->
     return columns
 
 
-def _header(own: list[str], added: list[str]) -> list[str]:
-    """Return the input's names, and the new ones so that they differ from those."""
-    header = list(own)
-    for name in added:
-        while name in header:
-            name += "_new"
-        header.append(name)
-    return header
-
-
 def _rows(model: Any, args: argparse.Namespace) -> Iterator[list[Any]]:
     reading = model._full_reading()
     options, targets = options_of(args, reading), args.target or reading.get("targets", [])
@@ -122,7 +107,7 @@ def _rows(model: Any, args: argparse.Namespace) -> Iterator[list[Any]]:
         with by_place(table.take(rows).where):
             columns = _columns(model, for_model(model, batch, rows, options), targets, args.coverage)
         if not total:
-            yield _header(table.names, list(columns))
+            yield joined_header(table.names, list(columns))
         results, blank = (
             dict(zip(rows, zip(*columns.values(), strict=True), strict=True)),
             [""] * len(columns),

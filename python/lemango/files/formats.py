@@ -183,6 +183,19 @@ def _several_files(
     return _joined(batches, side, options)
 
 
+def is_saved(path: Path) -> bool:
+    """Return whether a file is from ``lemango.save``, by its name or by the comment of its zip."""
+    if path.suffix.lower() == ".lemango":
+        return True
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment.startswith(b"lemango ")
+    except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
+        return False
+
+
 def _saved(path: Path) -> Batch:
     graphs = load(path)
     if not isinstance(graphs, Graphs):
@@ -203,7 +216,7 @@ def read_batches(path: PathLike, options: Options, wanted: Sequence[str] = ()) -
     if source.suffix in _GRAPH6:
         graphs = load_graph6(path)
         yield from _joined(iter([Batch(graphs, numbered(str(path), len(graphs)))]), None, options)
-    elif source.suffix == ".lemango":
+    elif is_saved(path):
         yield from _joined(iter([_saved(path)]), None, options)
     elif source.suffix == ".zip" or (source.suffix not in TABLES and zipfile.is_zipfile(path)):
         try:
@@ -211,10 +224,7 @@ def read_batches(path: PathLike, options: Options, wanted: Sequence[str] = ()) -
         except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
             raise ValueError(f"{path} is no whole zip file ({error})") from None
         with archive:
-            if archive.comment.startswith(b"lemango "):
-                yield from _joined(iter([_saved(path)]), None, options)
-            else:
-                yield from _several_files(path, in_zip(archive, path), wanted, options)
+            yield from _several_files(path, in_zip(archive, path), wanted, options)
     else:
         beside = [
             Source.of(other)

@@ -44,7 +44,7 @@ def check_parsed(batch: Batch, rows: Sequence[int], options: Options) -> None:
         )
 
 
-def _described(graphs: Graphs, table: Table, options: Options) -> Graphs:
+def described(graphs: Graphs, table: Table, options: Options) -> Graphs:
     """Return the graphs with the columns that ``options`` names as their descriptors."""
     if not options.descriptors or graphs.descriptors is not None or not len(graphs):
         return graphs
@@ -60,7 +60,7 @@ def for_model(model: GraphEstimator, batch: Batch, rows: list[int], options: Opt
         graphs = model._new_graphs([batch.molecules[i] for i in rows])  # it has to work out how
     else:
         graphs = after_steps(batch.graphs if len(rows) == len(batch.graphs) else batch.graphs[rows], reading)
-    return _described(graphs, batch.table.take(rows), options)
+    return described(graphs, batch.table.take(rows), options)
 
 
 def load_rows(
@@ -84,7 +84,7 @@ def load_rows(
         tables.append(table.only(sorted(set(map(table.find, wanted)))).take(rows))
         total += len(table.rows)
     graphs, table = parts[0] if len(parts) == 1 else Graphs.concatenate(parts), stacked(tables)
-    graphs = _described(graphs, table, options)
+    graphs = described(graphs, table, options)
     if not targets:
         return Loaded(graphs, batch.y, table, batch.classes)
     names = " or ".join(map(repr, targets))
