@@ -47,7 +47,7 @@ def for_grakel(X: lm.Graphs, one_hot: bool) -> list[Any]:
     for graph in X.to_networkx():
         labels = dict(graph.nodes(data="label", default=0))
         if one_hot:
-            labels = {v: label == np.unique(X.labels) for v, label in labels.items()}
+            labels = {v: label == np.unique(np.asarray(X.labels)) for v, label in labels.items()}
         edge_labels = {(u, v): graph[u][v].get("label", 0) for u in graph for v in graph[u]}
         graphs.append([{v: dict.fromkeys(graph[v], 1) for v in graph}, labels, edge_labels])
     return graphs

@@ -28,9 +28,8 @@ class _Graph(NamedTuple):
 
 def _parts(item: Any) -> tuple[Any, Mapping[Any, Any], Mapping[Any, Any]]:
     """Return the edges, the vertices' data and the edges' data."""
-    edges, node_data, edge_data = (
-        [*item, None, None][:3] if isinstance(item, list | tuple) else (item, None, None)
-    )
+    given: list[Any] = list(item) if isinstance(item, list | tuple) else [item]
+    edges, node_data, edge_data, *_ = given + [None] * 2
     if not hasattr(edges, "edge_dictionary"):
         return edges, node_data or {}, edge_data or {}
     if edges.edge_dictionary is None:
