@@ -5,6 +5,7 @@ The arguments ``speed`` and ``accuracy`` select a table.
 
 from __future__ import annotations
 
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -53,21 +54,35 @@ def for_grakel(X: lm.Graphs, one_hot: bool) -> list[Any]:
     return graphs
 
 
+def spaced(name: str, size: int) -> lm.Graphs:
+    """Return so many evenly spaced graphs of a dataset."""
+    X = dataset(name)[0]
+    return X[np.arange(size) * len(X) // size]
+
+
+def race(data: str, kernel: Any, X: lm.Graphs, peer: Any, graphs: list[Any]) -> None:
+    """Print a row with the time of our kernel on ``X``, and of GraKeL's on its form of them."""
+    ours = seconds(partial(clone(kernel).set_params(n_jobs=1).fit_transform, X), clock=time.process_time)
+    theirs = seconds(partial(peer.fit_transform, graphs), budget=1, clock=time.process_time)
+    row(f"`{kernel}`", data, ours, theirs, round(theirs / ours))
+
+
 def speed() -> None:
     """Print the times from graphs in memory to the normalised matrix."""
     heading("Speed", "Kernel", "Data", "lemango, s", "GraKeL, s", "Times as fast")
     for kernel, make, sizes in SAME_KERNEL:
         for name, size in sizes.items():
-            X = dataset(name)[0]
-            X = X[np.arange(size) * len(X) // size].with_attributes(None)
+            X = spaced(name, size).with_attributes(None)
             graphs = for_grakel(X, one_hot=isinstance(kernel, lm.MultiscaleLaplacian))
-            ours = seconds(
-                partial(clone(kernel).set_params(n_jobs=1).fit_transform, X), clock=time.process_time
-            )
-            theirs = seconds(
-                partial(make(normalize=True).fit_transform, graphs), budget=1, clock=time.process_time
-            )
-            row(f"`{kernel}`", f"{name}, {size} graphs", ours, theirs, round(theirs / ours))
+            race(f"{name}, {size} graphs", kernel, X, make(normalize=True), graphs)
+    X = spaced("BZR", 8)
+    graphs = for_grakel(X, one_hot=False)
+    for own, graph in zip(graphs, X.to_networkx(), strict=True):
+        own[1] = {v: (data["label"], data["attributes"]) for v, data in graph.nodes(data=True)}
+    peer = grakel.SubgraphMatching(
+        normalize=True, kv=lambda a, b: (a[0] == b[0]) * math.exp(-(math.dist(a[1], b[1]) ** 2))
+    )
+    race("BZR with attributes, 8 graphs", lm.SubgraphMatching(gamma=1, standardize=False), X, peer, graphs)
 
 
 def accuracy() -> None:

@@ -46,13 +46,8 @@ KERNELS = [
     lm.MultiscaleLaplacian(),
     lm.SubgraphMatching(),
 ]
-SLOW = {
-    ("SubgraphMatching", "ENZYMES"),
-    ("SubgraphMatching", "PROTEINS"),
-    ("SubgraphMatching", "IMDB-BINARY"),
-    ("GraphHopper", "PROTEINS"),
-}
-"""These take a minute or so, and are left out."""
+SLOW = {("SubgraphMatching", "PROTEINS")}
+"""What would take minutes, and is left out."""
 
 
 def cell(kernel: Any, name: str) -> str:
