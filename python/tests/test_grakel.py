@@ -1,5 +1,7 @@
 """GraKeL's forms of input, and its matrices where they are right."""
 
+import math
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -106,4 +108,23 @@ def test_matrices_equal_grakels(grakel, tu):
     )
     assert_allclose(
         lm.SubgraphMatching(normalize=False)(graphs[:8]), grakel.SubgraphMatching().fit_transform(graphs[:8])
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_subgraph_matching_on_attributes_equals_grakels(grakel, tu):
+    X = tu("BZR")[0][:3]
+    graphs = [
+        [
+            {v: list(graph[v]) for v in graph},
+            {v: (data["label"], data["attributes"]) for v, data in graph.nodes(data=True)},
+            {(u, v): 0 for u in graph for v in graph[u]},
+        ]
+        for graph in X.to_networkx()
+    ]
+    theirs = grakel.SubgraphMatching(
+        k=4, kv=lambda a, b: (a[0] == b[0]) * math.exp(-(math.dist(a[1], b[1]) ** 2))
+    )
+    assert_allclose(
+        lm.SubgraphMatching(4, gamma=1, standardize=False, normalize=False)(X), theirs.fit_transform(graphs)
     )
