@@ -24,16 +24,17 @@ _PROBES = """
     Cn1ccnc1 C[n+]1ccccc1 c1ccoc1 c1ccsc1 [Na+].[Cl-] [K+].[Br-] [Ca+2] [H+] [2H]C([2H])([2H])C [2H]c1ccccc1
     [2H]C([2H])(C)O [13CH4] C[14CH3] C[18F] N[C@H](C)C(=O)O N[C@@H](C)C(=O)O C[C@H]1CCCO1 C[C@@H]1CCCO1
 """.split()  # noqa: SIM905
+_FEW_PROBES = ("CC(C)CCO", "Cc1ccccc1", "NC1CCCC1", "ClC=CC(=O)O")
 
 
 class _Prober:
     """Shows an estimator some common molecules, read in various ways."""
 
-    def __init__(self, n_known: Callable[[Graphs], int]) -> None:
+    def __init__(self, n_known: Callable[[Graphs], int], smiles: Sequence[str]) -> None:
         self.n_known = n_known
         self.probes = {
             hydrogens: from_molecules(
-                _PROBES, "raise", Chemistry(list(PARTS), hydrogens, format_1=True)
+                smiles, "raise", Chemistry(list(PARTS), hydrogens, format_1=True)
             )._replace(reading={})
             for hydrogens in (False, True)
         }
@@ -98,6 +99,8 @@ def _best_ways(prober: _Prober, uses_labels: bool) -> list[Way]:
             return [way for way in found if way.invariants == found[0].invariants]
     orders = [names for size in (1, 2, 3) for names in itertools.permutations(PARTS, size)]
     orders += [names for size in range(4, len(PARTS) + 1) for names in itertools.combinations(PARTS, size)]
+    few = _Prober(prober.n_known, _FEW_PROBES)  # which rule out most of these thousand at less cost
+    orders = [names for names in orders if few.count(few.read(Way(names, False)))]
     return prober.best([way.invariants for way in prober.best(orders, [False], by_chance)], either, by_chance)
 
 
@@ -106,7 +109,7 @@ def ways_from_colors(n_known: Callable[[Graphs], int], uses_labels: bool) -> lis
 
     ``n_known`` counts the distinct colours of some graphs that the estimator saw in ``fit``.
     """
-    prober = _Prober(n_known)
+    prober = _Prober(n_known, _PROBES)
     ways = _best_ways(prober, uses_labels)
     if not uses_labels:
         return ways
