@@ -19,6 +19,7 @@ import (
 
 	"lemango/gonative/graph"
 	"lemango/gonative/internal/graphtest"
+	"lemango/gonative/kernel"
 	"lemango/gonative/run"
 	"lemango/internal/document"
 )
@@ -126,10 +127,17 @@ func TestACancelledSaveLeavesTheOldFile(t *testing.T) {
 func use(ctx context.Context, o *Object, graphs *graph.Collection) error {
 	defer o.Close()
 	_, _, err := document.Marshal(o)
-	if k, ok := o.Fitted.(*Kernel); ok {
-		return errors.Join(err, k.Rows(ctx, graphs, func(int, []float64) error { return nil }))
-	}
 	o.Reading = nil // so that no graphs are turned away unseen
+	switch state := o.Fitted.(type) {
+	case *Kernel:
+		return errors.Join(err, state.Rows(ctx, graphs, func(int, []float64) error { return nil }))
+	case *FeatureMap:
+		_, counting := state.Kernel.Fitted.Description.Features(ctx, graphs, kernel.Columns{Vocabulary: state.Vocabulary, Hashed: state.Hashed})
+		return errors.Join(err, counting)
+	case *NearestGraphs:
+		_, searching := o.Search(ctx, graphs, kernel.Wanted{Nearest: 1})
+		return errors.Join(err, searching)
+	}
 	_, computing := o.Compute(ctx, graphs, o.Outputs()...)
 	_, predicting := o.Predict(ctx, graphs)
 	return errors.Join(err, computing, predicting)
