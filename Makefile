@@ -12,7 +12,7 @@ export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
 endif
 
 .PHONY: demo test test-race test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
-	bench-baselines bench-choice reproduce wheel lib docs notebooks clean
+	bench-automatic bench-baselines bench-choice reproduce wheel lib docs notebooks clean
 
 demo: $(VENV)/.installed
 	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)")
@@ -45,9 +45,13 @@ lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
 
 bench: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/kernels.py
+
+bench-automatic: $(VENV)/.extra-bench
+	"$(PY)" python/benchmarks/automatic.py $(ARGS)
 
 bench-baselines: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/baselines.py $(ARGS)
@@ -57,6 +61,7 @@ bench-choice: $(VENV)/.extra-bench
 
 bench-scale: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/scale.py
+	"$(PY)" python/benchmarks/models.py
 
 bench-torch: $(VENV)/.extra-pyg
 	PYTHONPATH=python/tests "$(PY)" python/benchmarks/networks.py

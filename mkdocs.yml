@@ -4,6 +4,7 @@ theme:
   name: readthedocs
 nav:
   - index.md
+  - automatic.md
   - methods.md
   - data.md
   - files.md

@@ -148,6 +148,12 @@ def main(wanted: list[str]) -> None:
             X = dataset(data)[0][:size]
             time, peer = ours(kernel, X), theirs(make, for_grakel(X, attributes))
             row(name, f"{data}, {size} graphs" if size else data, time, peer, time / peer, target)
+    if chosen("Expressions"):
+        heading("Expressions on NCI1", "Kernel", "Seconds", "Over WL with 5 rounds")
+        wl = lm.WeisfeilerLeman
+        for name, kernel in ("`Tanimoto(WL(5))`", lm.Tanimoto(wl(5))), ("`WL(1) + WL(3) + WL(5)`", wl(1) + wl(3) + wl(5)):
+            time = ours(kernel, dataset("NCI1")[0])
+            row(name, time, time / ours(wl(5), dataset("NCI1")[0]))
     if chosen("Scaling"):
         heading("Scaling", "Comparison", "First, s", "Second, s", "Ratio")
         one, two = (ours(lm.HigherOrderWL(), dataset("NCI1")[0], n_jobs) for n_jobs in (1, 2))
