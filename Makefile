@@ -14,8 +14,8 @@ endif
 .PHONY: demo test test-race test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
 	bench-automatic bench-baselines bench-choice reproduce wheel lib docs notebooks clean
 
-demo: $(VENV)/.installed
-	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)")
+demo: $(VENV)/$(if $(DATA),.extra-chem,.installed)
+	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)") $(if $(TARGET),"$(TARGET)")
 
 test: $(VENV)/.extra-test lib
 	go test ./...
