@@ -34,7 +34,11 @@ def networks(seed: int = 0, n: int = 24) -> tuple[lm.Graphs, list[str]]:
     kinds, edges = ["near", "hubs", "neither"] * 120, []
     for number, kind in enumerate(kinds):
         place = random.random(n)
-        liking = {"near": np.exp(-9 * abs(place[u] - place[v])), "hubs": place[u] * place[v], "neither": np.ones(len(u))}[kind]
+        liking = {
+            "near": np.exp(-9 * abs(place[u] - place[v])),
+            "hubs": place[u] * place[v],
+            "neither": np.ones(len(u)),
+        }[kind]
         chosen = random.choice(len(u), 2 * n, replace=False, p=liking / liking.sum())
         edges.append(np.column_stack([u[chosen], v[chosen]]) + number * n)
     return lm.Graphs.from_edges(np.vstack(edges), [n] * len(kinds)), kinds

@@ -151,7 +151,10 @@ def main(wanted: list[str]) -> None:
     if chosen("Expressions"):
         heading("Expressions on NCI1", "Kernel", "Seconds", "Over WL with 5 rounds")
         wl = lm.WeisfeilerLeman
-        for name, kernel in ("`Tanimoto(WL(5))`", lm.Tanimoto(wl(5))), ("`WL(1) + WL(3) + WL(5)`", wl(1) + wl(3) + wl(5)):
+        for name, kernel in (
+            ("`Tanimoto(WL(5))`", lm.Tanimoto(wl(5))),
+            ("`WL(1) + WL(3) + WL(5)`", wl(1) + wl(3) + wl(5)),
+        ):
             time = ours(kernel, dataset("NCI1")[0])
             row(name, time, time / ours(wl(5), dataset("NCI1")[0]))
     if chosen("Scaling"):

@@ -14,7 +14,7 @@ from lemango.data.graphs import Graphs
 from lemango.kernels import RBF, Kernel, MeanEmbedding
 from lemango.models.ridge import KernelRidge
 
-ALPHAS = (0.003, 0.02, 0.1, 0.5)
+ALPHAS = (0.003, 0.02, 0.1, 0.5, 2)
 """As shares of a graph's kernel with itself."""
 _MEDIAN_SAMPLE = 200
 
@@ -36,7 +36,7 @@ class Member(NamedTuple):
         Most of a kernel that is not normalised is the graphs' size, and not what tells them apart.
         """
         size = power_of_two(diagonal.mean())
-        return (size if size <= 2 else size / 10) * power_of_two(weights.mean())
+        return (size if size <= 8 else size / 10) * power_of_two(weights.mean())
 
     def model(self, alpha: float) -> KernelRidge:
         """Return the estimator that a user would fit to get this member."""

@@ -30,6 +30,7 @@ from lemango.kernels import (
     SlicedWasserstein,
     Tanimoto,
     VertexHistogram,
+    WassersteinWL,
     WeisfeilerLeman,
 )
 
@@ -174,20 +175,25 @@ class _Portfolio:
         yield Candidate(2, "Laplace of sliced Wasserstein 2", _laplace(self._sliced(2)))
         yield Candidate(2, "Laplace of sharp mean embedding 1", _laplace(self._mean(1, 16, n_features=1024)))
         yield Candidate(2, "mean embedding 0 times Tanimoto WL 1", _laplace(self._mean(0, 1)) * _wl(1))
+        yield Candidate(2, "Wasserstein WL 5", WassersteinWL(5))
         yield Candidate(2, "NSPDK", NSPDK(2, 4), 10 * (sizes.near_pairs + sizes.walks))
 
     def of_vertex_attributes(self) -> Iterator[Candidate]:
         """Yield kernels on the attributes, alone and with the structure."""
         alone = self._mean(0, 1, True, n_features=512)
-        structure = self._mean(1, 2, node_labels=False)
+        joint = self._mean(0, 1, True, n_features=1024, structure=True)
+        sliced = _laplace(SlicedWasserstein(2, structure=True, random_state=self.seed))
+        vertices, edges = self._hashed(VertexHistogram(), 1), self._hashed(EdgeHistogram(), 3)
+        everything = vertices + edges + sliced + RBF(joint) * (vertices + RBF(_raw(0))) + _wl(1)
         yield Candidate(0, "attributes: Laplace of mean embedding 0", _laplace(alone))
-        yield Candidate(0, "attributes times structure", RBF(alone) * _laplace(structure))
-        yield Candidate(1, "attributes times size", RBF(alone) * RBF(_raw(0)))
+        yield Candidate(0, "attributes times structure", RBF(joint) * vertices)
+        yield Candidate(1, "attributes plus structure", everything)
+        yield Candidate(1, "attributes and structure: Laplace of sliced Wasserstein 2", sliced)
+        yield Candidate(1, "attributes times size", RBF(joint) * RBF(_raw(0)))
         yield Candidate(1, "attributes: Gaussian of mean embedding 2", RBF(self._mean(2, 4, True)))
         yield Candidate(1, "attributes: Gaussian of sliced Wasserstein 2", RBF(self._sliced(2, True)))
-        yield Candidate(1, "attributes: Laplace of sliced Wasserstein 0", _laplace(self._sliced(0, True)))
-        yield Candidate(1, "attributes: hashed edges", self._hashed(EdgeHistogram(), 3))
-        yield Candidate(1, "attributes: hashed vertices", self._hashed(VertexHistogram(), 1))
+        yield Candidate(1, "attributes: hashed edges", edges)
+        yield Candidate(1, "attributes: hashed vertices", vertices)
         yield Candidate(2, "attributes: finely hashed WL 1", self._hashed(WeisfeilerLeman(1), 0.3))
         yield Candidate(
             2, "attributes: hashed paths", self._hashed(ShortestPath(), 3, 5), 5 * self.sizes.pairs

@@ -4,7 +4,7 @@
    If that is all of them, it gives the members.
 2. Otherwise the most useful members that the effort affords are trained on all graphs, each with its
    alpha: exactly, or beyond some size through landmarks.
-3. Where it is likely to pay, a network joins them.
+3. Where it is likely to pay, networks join them.
 4. Their held-out predictions give the weights.
 
 Each split decides all this from its own training graphs, as a fit on those alone would.
@@ -24,7 +24,7 @@ from lemango.automatic.effort import Effort
 from lemango.automatic.exact import Request, solve_flops, train_exactly
 from lemango.automatic.landmarks import affordable_landmarks, train_on_landmarks
 from lemango.automatic.member import ALPHAS, Member, settle
-from lemango.automatic.networks import train_network, wants_network
+from lemango.automatic.networks import n_networks, train_networks
 from lemango.automatic.portfolio import candidates, radius
 from lemango.automatic.problem import Problem, Trained
 from lemango.core.progress import Bar
@@ -32,6 +32,7 @@ from lemango.data.folds import Split, hold_out, inner_folds
 
 _MOST_HELD_OUT = 6000
 _NETWORK_FOLDS = 5
+_LEAST_NETWORK_SHARE = 0.08
 _NO_ROWS = np.arange(0)
 
 Importance = Callable[[np.ndarray], np.ndarray]
@@ -174,17 +175,30 @@ class Recipe:
                 "no member could be solved for; are some sample weights vastly larger than the rest?"
             )
         blend = self._blend(train, plan.trained)
-        if not wants_network(len(train), plan.cutoff, self.effort):
-            return blend
-        self.bar.show("training a network", 0)
-        if self.effort.tier == 2 and not is_large:
+        return self._with_networks(plan, blend)
+
+    def _with_networks(self, plan: _Plan, kernels: Blend) -> Blend:
+        """Add networks one by one, for as long as they earn a weight."""
+        problem, train, blend = self.problem, plan.train, kernels
+        count = n_networks(problem, train, plan.cutoff, self.effort)
+        if count > 1:
             groups = None if problem.groups is None else problem.groups[train]
             dealt = inner_folds(problem.strata(train), _NETWORK_FOLDS, problem.seed, groups)
-            folds = [dealt == fold for fold in np.unique(dealt)]
+            folds = [dealt == fold for fold in np.unique(dealt)[:count]]
         else:
-            folds = [self._held(train)]
-        network = train_network(problem, split, plan.cutoff, folds, self.effort)
-        return blend if network is None else self._with_network(train, blend, network)
+            folds = [self._held(train)] if count else []
+        if folds:
+            self.bar.show("training networks", 0)
+        for done, network in enumerate(
+            train_networks(problem, (train, plan.test), plan.cutoff, folds, self.effort)
+        ):
+            self.bar.show("training networks", (done + 1) / len(folds))
+            # It is weighed against the kernels' blend, whose own weights rest on more rows.
+            shares = self._weights(train, [kernels.held_out(), network.held_out])
+            blend = Blend([*kernels.members, network], np.vstack([kernels.weights * shares[0], shares[1]]))
+            if shares[1].max() < _LEAST_NETWORK_SHARE:
+                break
+        return blend
 
     def _weights(self, rows: np.ndarray, predictions: list[np.ndarray]) -> np.ndarray:
         problem = self.problem
@@ -194,8 +208,3 @@ class Recipe:
 
     def _blend(self, rows: np.ndarray, members: list[Trained]) -> Blend:
         return Blend(members, self._weights(rows, [member.held_out for member in members]))
-
-    def _with_network(self, rows: np.ndarray, kernels: Blend, network: Trained) -> Blend:
-        """Weigh the network against the kernels' blend, whose own weights rest on more rows."""
-        shares = self._weights(rows, [kernels.held_out(), network.held_out])
-        return Blend([*kernels.members, network], np.vstack([kernels.weights * shares[0], shares[1]]))
