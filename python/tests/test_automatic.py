@@ -155,6 +155,7 @@ def test_whatever_the_graphs_carry_is_used(carrier):
 
 def test_known_coordinates_enter_as_distances_and_networks_join(monkeypatch, tmp_path):
     monkeypatch.setattr(networks, "_LEAST_FOR_GEOMETRY", 10)
+    monkeypatch.setattr(networks, "_LEAST_GRAPHS", 10)
     rng = np.random.default_rng(0)
     sizes, turns = rng.uniform(1, 1.5, 80), np.arange(6) * np.pi / 3
     points = np.vstack([size * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]) for size in sizes])
