@@ -56,7 +56,9 @@ type fittedOn struct {
 
 func check(ctx context.Context, r *fittedOn) (any, error) { return nil, r.Kernel.Check(ctx, &r.Graphs) }
 
-func diagonal(ctx context.Context, r *fittedOn) (any, error) { return r.Kernel.Diagonal(ctx, &r.Graphs) }
+func diagonal(ctx context.Context, r *fittedOn) (any, error) {
+	return r.Kernel.Diagonal(ctx, &r.Graphs)
+}
 
 func kinship(_ context.Context, r *struct{ Kernels []*kernel.Fitted }) (any, error) {
 	return kernel.Kinship(r.Kernels...)
