@@ -64,7 +64,7 @@ def _draw(drawer: Any, molecule: Any, atoms: Colors, bonds: Colors) -> Any:
 
 def svg(molecule: Any, atoms: Colors | None = None, bonds: Colors | None = None) -> str:
     """Draw a small picture of a molecule, with some atoms and bonds on coloured ground."""
-    drawer = _drawing().MolDraw2DSVG(240, 150, -1, -1, True)
+    drawer = _drawing().MolDraw2DSVG(280, 170)
     drawer.drawOptions().fixedBondLength = 24  # at most
     return _draw(drawer, laid_out(molecule), atoms or {}, bonds or {})
 
