@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -12,6 +12,7 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core.params import count
+from lemango.data.graphs import Graphs
 from lemango.kernels import Kernel, Tanimoto, WeisfeilerLeman
 from lemango.kernels.holder import KernelHolder
 from lemango.objects import Reader, State, Writer
@@ -27,13 +28,25 @@ def _threshold(value: Any) -> float:
     return float(value)
 
 
-def _as_distances(found: scipy.sparse.csr_matrix) -> scipy.sparse.csr_matrix:
+class _Found(NamedTuple):
+    """The arrays of a CSR matrix of similarities, with the best first in each row."""
+
+    data: np.ndarray
+    indices: np.ndarray
+    indptr: np.ndarray
+    shape: tuple[int, int]
+
+    def matrix(self) -> scipy.sparse.csr_matrix:
+        return scipy.sparse.csr_matrix(self[:3], shape=self.shape)
+
+
+def _as_distances(found: _Found) -> scipy.sparse.csr_matrix:
     if found.data.max(initial=0) > 1 + 1e-9:
         raise ValueError(
             f"distances are 1 - similarity, but this kernel reaches {found.data.max():g}; set its normalize=True"
         )
-    found.data = (1 - found.data).round(12).clip(0)  # so that 0.7 gives 0.3, and not a little more
-    return found
+    distances = (1 - found.data).round(12).clip(0)  # so that 0.7 gives 0.3, and not a little more
+    return found._replace(data=distances).matrix()
 
 
 class NearestGraphs(TransformerMixin, KernelHolder):
@@ -94,20 +107,23 @@ class NearestGraphs(TransformerMixin, KernelHolder):
         """Fit, and return ``transform`` of the same graphs."""
         return self.fit(X).transform(self.kernel_.graphs_)
 
-    def _search(self, Y: Any, n_neighbors: int | None, threshold: float | None) -> scipy.sparse.csr_matrix:
-        """Return the similarities of the graphs that meet both conditions, with the best first in each row."""
+    def _own_graphs(self) -> Graphs:
         check_is_fitted(self)
+        return self.kernel_.graphs_
+
+    def _search(self, Y: Any, n_neighbors: int | None, threshold: float | None) -> _Found:
+        """Return the graphs that meet both conditions."""
+        queries = self._own_graphs() if Y is None else self._new_graphs(Y)
         own = self.kernel_.graphs_
-        queries = own if Y is None else self._new_graphs(Y)
-        found = self.kernel_._run(
+        data, indices, indptr = self.kernel_._run(
             "search",
             queries,
             handle=_library(self.kernel_),
             n_neighbors=min(n_neighbors or 0, len(own)),
-            threshold=None if threshold is None else _threshold(threshold),
+            threshold=threshold,
             others=Y is None,
         )
-        return scipy.sparse.csr_matrix(tuple(found), shape=(len(queries), len(own)))
+        return _Found(data, indices, indptr, (len(queries), len(own)))
 
     def kneighbors(self, Y: Any = None, n_neighbors: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the similarities of the nearest graphs, best first, and their indices, with a row per query."""
@@ -118,7 +134,7 @@ class NearestGraphs(TransformerMixin, KernelHolder):
 
     def within(self, Y: Any = None, threshold: float = 0.7) -> scipy.sparse.csr_matrix:
         """Return the similarities of at least ``threshold``, as a CSR matrix of the queries by the library."""
-        return self._search(Y, None, _threshold(threshold)).sorted_indices()
+        return self._search(Y, None, _threshold(threshold)).matrix().sorted_indices()
 
     def distances_within(self, Y: Any = None, threshold: float = 0.7) -> scipy.sparse.csr_matrix:
         """Return 1 − similarity for the pairs of ``within``, as ``DBSCAN(metric="precomputed")`` takes it.
@@ -149,8 +165,7 @@ class NearestGraphs(TransformerMixin, KernelHolder):
             The indices of graphs that count as picked already, and are not returned. Without any,
             picking starts at the library's first graph.
         """
-        check_is_fitted(self)
-        own, earlier = self.kernel_.graphs_, np.atleast_1d(picked)
+        own, earlier = self._own_graphs(), np.atleast_1d(picked)
         if earlier.size and (
             earlier.dtype.kind not in "iu" or earlier.min() < 0 or earlier.max() >= len(own)
         ):

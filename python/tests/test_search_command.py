@@ -27,7 +27,7 @@ def command(tmp_path, monkeypatch, capsys):
 
 
 def test_hits_have_the_columns_of_both_files(command):
-    hits = command("search library.csv queries.csv -n 2")
+    hits = command("search library.csv -n 2 queries.csv")
     similarities, indices = lm.NearestGraphs().fit(SMILES).kneighbors(lm.load_data("queries.csv")[0], 2)
     assert list(hits) == ["query_name", "query_smiles", "query_score", "rank", "similarity", "id", "smiles"]
     assert hits.id.tolist() == [IDS[j] for j in indices.ravel()] and hits["rank"].tolist() == [1, 2] * 4

@@ -3,6 +3,7 @@ package nearest
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -26,14 +27,9 @@ type Builder struct {
 	mu     sync.Mutex
 	colors color.Table
 	usage  []usage // by colour
-	rows   [][]entry
+	rows   [][]byte // each entry's colour and count as varints, which take a third of the room of a posting
 	sizes  []float64
-	free   []entry // rows are cut from large allocations
-}
-
-type entry struct {
-	color int32
-	count float32
+	free   []byte // rows are cut from large allocations
 }
 
 type usage struct {
@@ -45,7 +41,7 @@ const indexing, indexAdvice = "the search index", "search the library in parts"
 
 // NewBuilder returns a builder for so many rows.
 func NewBuilder(ctx context.Context, rows int) *Builder {
-	return &Builder{room: run.NewLedger(ctx, 2, indexing, indexAdvice), rows: make([][]entry, rows), sizes: make([]float64, rows)}
+	return &Builder{room: run.NewLedger(ctx, 2, indexing, indexAdvice), rows: make([][]byte, rows), sizes: make([]float64, rows)}
 }
 
 // Set gives a row its counts, under distinct, mixed keys. It may be called concurrently.
@@ -55,8 +51,8 @@ func (b *Builder) Set(row int, keys []uint64, counts []float64) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if most := 2 * len(keys); cap(b.free) < most {
-		b.free = make([]entry, 0, max(most, min(1<<16, 64*most)))
+	if most := 4 * binary.MaxVarintLen32 * len(keys); cap(b.free) < most {
+		b.free = make([]byte, 0, max(most, min(1<<20, 64*most)))
 	}
 	own, known := b.free, b.colors.Len()
 	eachLayer(keys, counts, func(key uint64, count float64) {
@@ -67,13 +63,13 @@ func (b *Builder) Set(row int, keys []uint64, counts []float64) error {
 		b.usage[id].rows++
 		b.usage[id].wide = b.usage[id].wide || count > math.MaxUint8
 		b.sizes[row] += count
-		own = append(own, entry{int32(id), float32(count)})
+		own = binary.AppendUvarint(binary.AppendUvarint(own, uint64(id)), uint64(count))
 	})
 	b.rows[row], b.free = own, own[len(own):]
 	if b.colors.Len() > math.MaxInt32/4 {
 		return run.ErrTooLarge
 	}
-	return b.room.Add(8*len(own) + 40*(b.colors.Len()-known))
+	return b.room.Add(len(own) + 40*(b.colors.Len()-known))
 }
 
 // Finish returns the index.
@@ -106,12 +102,15 @@ func (b *Builder) Finish(ctx context.Context) (*Tanimoto, error) {
 		}
 		t.sizes[rank] = b.sizes[row]
 		bytes := rank/blockRows*t.width*blockRows + rank%blockRows
-		for _, e := range b.rows[row] {
-			if column := int(t.columns[e.color]); column >= 0 {
-				t.bytes[bytes+column*blockRows] = uint8(e.count)
+		for rest := b.rows[row]; len(rest) > 0; {
+			id, first := binary.Uvarint(rest)
+			count, second := binary.Uvarint(rest[first:])
+			rest = rest[first+second:]
+			if column := int(t.columns[id]); column >= 0 {
+				t.bytes[bytes+column*blockRows] = uint8(count)
 			} else {
-				t.postings[t.starts[e.color+1]] = posting{int32(rank), e.count}
-				t.starts[e.color+1]++
+				t.postings[t.starts[id+1]] = posting{int32(rank), float32(count)}
+				t.starts[id+1]++
 			}
 		}
 	}

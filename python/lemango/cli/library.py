@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 import warnings
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -27,17 +26,17 @@ def add_library(parser: argparse.ArgumentParser) -> None:
     add_kernel(parser)
 
 
-def parsed_batches(path: Path, options: Options) -> Iterator[tuple[Batch, list[int]]]:
+def parsed_batches(batches: Iterable[Batch], options: Options) -> Iterator[tuple[Batch, list[int]]]:
     """Yield a file's batches, each with the rows that have a graph, and count the others aloud."""
     total = n_failed = 0
-    for batch in read_batches(path, options, options.descriptors):
+    for batch in batches:
         check_parsed(batch, range(len(batch.graphs)), options)
         rows = np.flatnonzero(~unparsed(batch.graphs)).tolist()
         total, n_failed = total + len(batch.graphs), n_failed + len(batch.graphs) - len(rows)
         yield batch, rows
     if n_failed:
         warnings.warn(
-            f"{n_failed} of {total} molecules in {path} could not be parsed, and are left out", stacklevel=1
+            f"{n_failed} of {total} molecules in {batch.table.source} could not be parsed, and are left out", stacklevel=1
         )
 
 
@@ -60,7 +59,7 @@ def new_index(args: argparse.Namespace) -> NearestGraphs:
     """Read and index the library, and keep its columns."""
     index = NearestGraphs(kernel_of(args, "Tanimoto(WeisfeilerLeman(n_iter=2))"))
     options, parts, places, columns = options_of(args), [], [], list[list[str]]()
-    for batch, rows in parsed_batches(args.data, options):
+    for batch, rows in parsed_batches(read_batches(args.data, options, options.descriptors), options):
         table = batch.table.take(rows)
         parts.append(described(batch.graphs[rows], table, options))
         places += table.places

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import heapq
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +17,12 @@ from lemango.cli.output import joined_header, write_rows
 from lemango.core.params import count
 from lemango.data.graphs import Graphs
 from lemango.files.columns import is_blank, read_numbers
+from lemango.files.formats import read_batches
 from lemango.files.loading import for_model
+from lemango.files.molecules import molecules_of
 from lemango.files.options import Options
 from lemango.files.places import by_place
-from lemango.files.table import Table, stacked
+from lemango.files.table import Batch, Table, stacked
 from lemango.saving.persistence import save
 from lemango.search import NearestGraphs
 
@@ -55,13 +58,8 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     add_library(parser)
     add_table_output(parser)
     add = parser.add_argument
-    add(
-        "queries",
-        type=Path,
-        nargs="?",
-        metavar="QUERIES",
-        help="a file of graphs (default: the library's own)",
-    )
+    queries = add("queries", type=Path, metavar="QUERIES", help="a file of graphs; without one, the library's own")
+    queries.required = False  # with nargs="?", it could not follow an option
     add("--like", action="append", metavar="SMILES", help="a query in place of a file; may be repeated")
     add(
         "-n",
@@ -89,8 +87,8 @@ class _Queries(NamedTuple):
     """``None`` stands for the library's own."""
 
 
-def _from_file(index: NearestGraphs, path: Path, options: Options) -> Iterator[_Queries]:
-    for batch, rows in parsed_batches(path, options):
+def _parsed(index: NearestGraphs, batches: Iterable[Batch], options: Options) -> Iterator[_Queries]:
+    for batch, rows in parsed_batches(batches, options):
         table = batch.table.take(rows)
         with by_place(table.where):
             graphs = for_model(index, batch, rows, options)
@@ -115,20 +113,21 @@ def _top(batches: Iterator[_Queries], args: argparse.Namespace) -> _Queries:
 
 
 def _queries(index: NearestGraphs, args: argparse.Namespace, saved: bool) -> Iterator[_Queries]:
+    options = options_of(args, index._full_reading())
     if args.like:
-        table = Table("--like", ["smiles"], [[text] for text in args.like], list(map(repr, args.like)))
-        return iter([_Queries(table, index._new_graphs(args.like))])
+        places = [f"number {i + 1}" for i in range(len(args.like))]
+        table = Table("--like", ["smiles"], [[text] for text in args.like], places)
+        return _parsed(index, [molecules_of(table, replace(options, smiles=None))], options)
     if args.queries is None:
         rows = [row_of(index, j) for j in range(len(index.kernel_.graphs_))]
         places = [f"graph {j}" for j in range(len(rows))]
         return iter([_Queries(Table(str(args.data), names_of(index), rows, places), None)])
-    options = options_of(args, index._full_reading())
     if not saved:  # then these were meant for the library
         options = replace(options, table=None, vertices=None, sheet=None)
     options = replace(
         options, smiles=args.query_smiles or options.smiles, sheet=args.query_sheet or options.sheet
     )
-    batches = _from_file(index, args.queries, options)
+    batches = _parsed(index, read_batches(args.queries, options, options.descriptors), options)
     return iter([_top(batches, args)]) if args.highest or args.lowest else batches
 
 
@@ -150,6 +149,8 @@ def _search(args: argparse.Namespace) -> None:
     for name in "neighbors", "top":
         if getattr(args, name) is not None:
             count(f"--{name}", getattr(args, name))
+    if not math.isfinite(args.threshold or 0):
+        raise ValueError(f"--threshold must be a number such as 0.7, not {args.threshold}")
     ranked = args.highest or args.lowest
     if args.like and args.queries:
         raise ValueError("give either a file of queries or --like")
