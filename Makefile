@@ -12,7 +12,7 @@ export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
 endif
 
 .PHONY: demo test test-race test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
-	bench-automatic bench-baselines bench-choice reproduce wheel lib docs notebooks clean
+	bench-automatic bench-baselines bench-choice bench-search reproduce wheel lib docs notebooks clean
 
 demo: $(VENV)/$(if $(DATA),.extra-chem,.installed)
 	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)") $(if $(TARGET),"$(TARGET)")
@@ -58,6 +58,9 @@ bench-baselines: $(VENV)/.extra-bench
 
 bench-choice: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/choice.py $(ARGS)
+
+bench-search: $(VENV)/.extra-bench
+	"$(PY)" python/benchmarks/search.py $(ARGS)
 
 bench-scale: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/scale.py

@@ -9,6 +9,8 @@ nav:
   - data.md
   - files.md
   - evaluating.md
+  - explanations.md
+  - search.md
   - networks.md
   - recipes.md
   - scale.md

@@ -82,7 +82,7 @@ def peers(library: list[str], X: lm.Graphs, queries: list[str]) -> None:
         ("Ten nearest, a call per query", cpu(lambda: list(map(ours.kneighbors, singles))), ten_nearest),
         ("All from 0.7", cpu(lambda: ours.within(Y, 0.7)), cpu(above, 2)),
     ):
-        row(name, 1e6 * own / len(Y), 1e6 * peer / len(Y), peer / own)
+        row(name, round(1e6 * own / len(Y)), round(1e6 * peer / len(Y)), peer / own)
 
     pool = [morgan(Chem.MolFromSmiles(text)) for text in library]
     heading("MaxMin", "Seconds", "lemango", "RDKit", "Ratio")
@@ -101,22 +101,25 @@ def mutated(X: lm.Graphs, random: np.random.Generator) -> lm.Graphs:
     return lm.Graphs(X._nodes.replace(labels=codes), *X._packed[1:])
 
 
+def grown(X: lm.Graphs, copies: int, Y: lm.Graphs) -> None:
+    """Print a row for a library of the molecules and some changed copies."""
+    random = np.random.default_rng(0)
+    library = lm.Graphs.concatenate([X, *(mutated(X, random) for _ in range(copies - 1))])
+    began = time.process_time()
+    index = nearest(library)
+    built = time.process_time() - began
+    times = cpu(lambda: index.kneighbors(Y), 2), cpu(lambda: index.within(Y, 0.7), 2)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    row(len(library), built, *(round(1e6 * seconds / len(Y)) for seconds in times), peak / 1e9)
+
+
 def scale(X: lm.Graphs, queries: list[str]) -> None:
-    """Grow the library to a million molecules, by changed copies of HIV's."""
-    random, Y = np.random.default_rng(0), lm.Graphs.from_smiles(queries)
+    """Grow the library to a million molecules."""
     heading(
         "Growth", "Molecules", "Index, s", "Ten nearest, µs", "All from 0.7, µs", "Peak of the process, GB"
     )
     for copies in 1, 5, 25:
-        library = lm.Graphs.concatenate([X, *(mutated(X, random) for _ in range(copies - 1))])
-        began = time.process_time()
-        index = nearest(library)
-        built = time.process_time() - began
-        times = cpu(lambda: index.kneighbors(Y)), cpu(lambda: index.within(Y, 0.7))  # noqa: B023
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            1e9 if sys.platform == "darwin" else 1e9 / 1024
-        )
-        row(len(library), built, *(1e6 * seconds / len(Y) for seconds in times), peak)
+        grown(X, copies, lm.Graphs.from_smiles(queries))
 
 
 def main() -> None:

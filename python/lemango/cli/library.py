@@ -36,7 +36,8 @@ def parsed_batches(batches: Iterable[Batch], options: Options) -> Iterator[tuple
         yield batch, rows
     if n_failed:
         warnings.warn(
-            f"{n_failed} of {total} molecules in {batch.table.source} could not be parsed, and are left out", stacklevel=1
+            f"{n_failed} of {total} molecules in {batch.table.source} could not be parsed, and are left out",
+            stacklevel=1,
         )
 
 

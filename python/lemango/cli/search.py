@@ -58,7 +58,9 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     add_library(parser)
     add_table_output(parser)
     add = parser.add_argument
-    queries = add("queries", type=Path, metavar="QUERIES", help="a file of graphs; without one, the library's own")
+    queries = add(
+        "queries", type=Path, metavar="QUERIES", help="a file of graphs; without one, the library's own"
+    )
     queries.required = False  # with nargs="?", it could not follow an option
     add("--like", action="append", metavar="SMILES", help="a query in place of a file; may be repeated")
     add(

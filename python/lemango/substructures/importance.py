@@ -82,8 +82,9 @@ def _row(feature: _Feature, picture: Picture, places: np.ndarray) -> dict[str, A
     if depiction.can_draw(graph._packed):
         molecule = graph.to_rdkit()[0]
         smarts = _smarts(feature, graph, molecule)
+        counts_hydrogens = isinstance(totals.node_labels, tuple) and "hydrogens" in totals.node_labels
         name = extra("rdkit.Chem", "chem").MolFragmentToSmiles(
-            molecule, picture.vertices, allHsExplicit=not radius
+            molecule, picture.vertices, allHsExplicit=counts_hydrogens and not radius
         )
     else:
         name = "" if graph.labels is None else ", ".join(map(str, graph.labels[picture.roots]))
@@ -139,8 +140,8 @@ def important_substructures(
     >>> smiles = ["CCO", "CCCO", "CCC", "CCCC"]
     >>> model = lm.KernelRidge(lm.WeisfeilerLeman(n_iter=0, node_labels=["element"])).fit(smiles, [1, 1, 0, 0])
     >>> important_substructures(model, smiles, 1)[["name", "smarts", "n_graphs"]]
-       name smarts  n_graphs
-    0  [OH]   [#8]         2
+      name smarts  n_graphs
+    0    O   [#8]         2
     """
     from lemango.substructures.table import PictureTable  # pandas takes long to import
 

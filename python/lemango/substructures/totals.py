@@ -77,8 +77,11 @@ def _merged(old: Totals, new: Totals) -> Totals:
         old.edge_labels,
         colors,
         terms,
-        *(both(name)[kept] for name in ("n_graphs", "first", "round")),
-        *(both(name, len(old.all_roots))[kept] for name in ("root_start", "root_end")),
+        both("n_graphs")[kept],
+        both("first")[kept],
+        both("round")[kept],
+        both("root_start", len(old.all_roots))[kept],
+        both("root_end", len(old.all_roots))[kept],
         both("all_roots"),
     )
 
