@@ -147,9 +147,13 @@ def molecules(args: argparse.Namespace) -> None:
     _molecules("Molecules: lemango", ours, list(MOLECULES), args)
 
 
-def peers(args: argparse.Namespace) -> None:
-    """Score a forest and, if its command is given, Chemprop."""
+def forests(args: argparse.Namespace) -> None:
+    """Score a forest on the small ones."""
     _molecules("Molecules: forest", forest, SMALL_MOLECULES, args)
+
+
+def peer(args: argparse.Namespace) -> None:
+    """Score Chemprop on them, if its command is given."""
     if args.chemprop:
         _molecules("Molecules: Chemprop", chemprop, SMALL_MOLECULES, args)
 
@@ -198,7 +202,8 @@ def honesty(_: argparse.Namespace) -> None:
     heading("90% intervals", "Data", "Coverage, %", "Mean error of the narrower half", "Of the wider half")
     for name in SMALL_MOLECULES[:3]:
         table = pd.read_csv(DATA / "benchmarks" / f"{name}.csv.gz")
-        X, y, errors, widths = lm.Graphs.from_smiles(table["smiles"]), table["y"].to_numpy(), [], []
+        X, y = lm.Graphs.from_smiles(table["smiles"]), table["y"].to_numpy()
+        errors, widths = list[float](), list[float]()
         for seed in range(1 if len(X) > 2000 else 4):
             train, test = train_test_split(np.arange(len(X)), test_size=0.25, random_state=seed)
             low, high = lm.GraphRegressor(n_jobs=1).fit(X[train], y[train]).predict_interval(X[test])
@@ -216,7 +221,7 @@ def honesty(_: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (graphs, molecules, peers, speed, large, honesty)}
+    sections = {section.__name__: section for section in (graphs, molecules, forests, peer, speed, large, honesty)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=", ".join(sections))
     parser.add_argument("--only", nargs="+", metavar="DATA")

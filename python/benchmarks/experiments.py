@@ -60,7 +60,8 @@ def cell_of(table: Table, row: Row, column: str) -> Cell:
         return Cell(table.kind, "QM9_3D", row.estimator, {}, row.cutoff)
     estimator = clone(row.estimator)
     if isinstance(estimator, Kernel):
-        innermost = getattr(estimator, "base", estimator).set_params(edge_labels=False)
+        innermost: Any = getattr(estimator, "base", estimator)
+        innermost.set_params(edge_labels=False)
         if table.degrees and column not in ("ENZYMES", "PROTEINS"):
             innermost.set_params(node_labels="degree")
         if column == "Synthie" and hasattr(estimator, "n_hashes"):

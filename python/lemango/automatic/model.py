@@ -141,7 +141,7 @@ class GraphModel(GraphEstimator):
             members += models
             weights += [weight / len(models) for _ in models]
             cutoffs += [member.cutoff for _ in models]
-        vars(self).update(
+        self.__dict__.update(
             self._conclusions(data, problem, blend, familiar),
             members_=members,
             weights_=np.array(weights),

@@ -147,7 +147,7 @@ class Kernel(TransformerMixin, GraphEstimator):
     def _become(self, fitted: Kernel) -> Kernel:
         """Take over the fit of a copy, all at once."""
         names = "description_", "graphs_", "reading_", "_functions", "_learns"
-        vars(self).update({name: getattr(fitted, name) for name in names})
+        self.__dict__.update({name: getattr(fitted, name) for name in names})
         _kept[self] = _kept.get(fitted, {})
         return self
 

@@ -196,7 +196,7 @@ class Network(TransformerMixin, GraphEstimator):
             state["best_epoch"] += len(self.history_["loss"])
             state["history"] = {k: np.concatenate([self.history_[k], v]) for k, v in state["history"].items()}
         self._keep(state)
-        vars(self).update(attributes, reading_=reading)
+        self.__dict__.update(attributes, reading_=reading)
         return self
 
     def _validation(self, X: Any, y: Any, given: Examples, attributes: dict[str, Any]) -> dict[str, Any]:
@@ -225,7 +225,8 @@ class Network(TransformerMixin, GraphEstimator):
 
     def _per_vertex(self, operation: str, graphs: Graphs) -> np.ndarray:
         request = {"graphs": graphs._request(), "network": self.network_}
-        return native.matrix(native.call(operation, self.n_jobs, self.progress, **request))
+        reply = native.call(operation, self.n_jobs, self.progress, **request)
+        return reply["data"].reshape(-1, reply["width"])
 
     def transform_vertices(self, X: Any) -> np.ndarray:
         """Return a row of learnt features for each vertex, through all graphs in turn.

@@ -21,7 +21,8 @@ from lemango.saving import values
 
 def _estimators(base: type = GraphEstimator) -> dict[str, Any]:
     """Return lemango's own classes of estimators by name, without their bases."""
-    own: list[type] = [cls for cls in base.__subclasses__() if cls.__module__.startswith("lemango.")]
+    subclasses: list[type] = base.__subclasses__()
+    own = [cls for cls in subclasses if cls.__module__.startswith("lemango.")]
     if not own:
         return {base.__name__: base}
     return {name: leaf for cls in own for name, leaf in _estimators(cls).items()}
