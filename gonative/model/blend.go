@@ -170,11 +170,12 @@ type BlendRegressor struct {
 
 // ErrorModel describes a target's held-out errors. Their scale for a graph is
 //
-//	Base + Unfamiliar·(1 − familiarity) + Disagreement·(the members' deviation).
+//	max(Least, Base + Unfamiliar·(1 − familiarity) + Disagreement·(the members' deviation)).
 type ErrorModel struct {
 	Base         float64 `json:"base"`
 	Unfamiliar   float64 `json:"unfamiliar"`
 	Disagreement float64 `json:"disagreement"`
+	Least        float64 `json:"least"`
 	// Ratios holds absolute held-out errors over their scales, in increasing order. Of n ratios,
 	// number ⌈(n + 1)·c⌉, counted from 1, times a graph's scale bounds its error with probability c.
 	Ratios []float64 `json:"ratios"`
@@ -185,7 +186,7 @@ func (r *BlendRegressor) check() error {
 		return err
 	}
 	invalid := func(e ErrorModel) bool {
-		all := append([]float64{e.Base, e.Unfamiliar, e.Disagreement}, e.Ratios...)
+		all := append([]float64{e.Base, e.Unfamiliar, e.Disagreement, e.Least}, e.Ratios...)
 		return !finite(all...) || slices.Min(all) < 0 || !slices.IsSorted(e.Ratios)
 	}
 	if len(r.Errors) != r.outputs() || slices.ContainsFunc(r.Errors, invalid) {
@@ -212,7 +213,7 @@ func (r *BlendRegressor) predict(ctx context.Context, graphs *graph.Collection, 
 	copy(results[Values].Data, values.Data)
 	for at := range results[ErrorScales].Data {
 		e := r.Errors[at%values.Dim]
-		results[ErrorScales].Data[at] = e.Base + e.Unfamiliar*(1-nearest[at/values.Dim]) + e.Disagreement*spread.Data[at]
+		results[ErrorScales].Data[at] = max(e.Least, e.Base+e.Unfamiliar*(1-nearest[at/values.Dim])+e.Disagreement*spread.Data[at])
 	}
 	return nil
 }

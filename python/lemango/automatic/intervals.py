@@ -22,6 +22,8 @@ ErrorModel = dict[str, Any]
 """Go's ``model.ErrorModel``."""
 
 _MOST_ROWS = 3000
+_FLOORED = 1 / 3
+"""The share of the held-out graphs that get the least scale."""
 
 
 def _familiarity_without_self(problem: Problem, familiar: Kernel, rows: np.ndarray) -> np.ndarray:
@@ -35,18 +37,23 @@ def _familiarity_without_self(problem: Problem, familiar: Kernel, rows: np.ndarr
 
 
 def _error_model(errors: np.ndarray, unfamiliar: np.ndarray, spread: np.ndarray) -> ErrorModel:
-    """Fit a scale to absolute errors. A fifth of it is fixed beforehand, so that it is positive and rises."""
+    """Fit a scale to absolute errors. A fifth of it is fixed beforehand, so that it is positive and rises.
+
+    It stops falling where the held-out graphs run out: a graph may be far more familiar than they, and still noisy.
+    """
     size = errors.mean() if errors.any() else 0.0
     if not size:
-        return {"base": 0.0, "unfamiliar": 0.0, "disagreement": 0.0, "ratios": errors}
+        return {"base": 0.0, "unfamiliar": 0.0, "disagreement": 0.0, "least": 0.0, "ratios": errors}
     terms = np.column_stack([np.ones(len(errors)), unfamiliar, spread / size])
     factors = 0.8 * nnls(terms, errors / size)[0] + [0.1, 0.2, 0]
-    ratios = np.sort(errors / size / (terms @ factors))
+    scales = size * terms @ factors
+    least = np.quantile(scales, _FLOORED)
     return {
         "base": factors[0] * size,
         "unfamiliar": factors[1] * size,
         "disagreement": factors[2],
-        "ratios": ratios,
+        "least": least,
+        "ratios": np.sort(errors / scales.clip(least)),
     }
 
 
