@@ -72,9 +72,11 @@ bench-torch: $(VENV)/.extra-pyg
 reproduce: $(VENV)/.installed
 	"$(PY)" python/benchmarks/reproduce.py $(ARGS)
 
+# On Linux the wheel is a manylinux one, and `make wheel ARCH=aarch64` builds for another processor.
+wheel: ARCH = $(if $(filter Linux,$(shell uname)),$(shell uname -m))
 wheel: $(PY)
 	"$(PY)" -m pip install --quiet build
-	"$(PY)" -m build
+	LEMANGO_MANYLINUX=$(ARCH) "$(PY)" -m build
 
 lib: build/liblemango.$(SHARED)
 
