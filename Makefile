@@ -11,7 +11,7 @@ ifdef LEMANGO_TEST_DATA
 export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
 endif
 
-.PHONY: demo test test-race test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
+.PHONY: demo test test-race test-arm test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
 	bench-automatic bench-baselines bench-choice bench-search reproduce wheel lib docs notebooks clean
 
 demo: $(VENV)/$(if $(DATA),.extra-chem,.installed)
@@ -24,6 +24,10 @@ test: $(VENV)/.extra-test lib
 
 test-race:
 	go test -race ./gonative/... ./internal/... ./pybind/...
+
+# The NEON loops against their twins, on another processor. Needs qemu-user.
+test-arm:
+	GOARCH=arm64 go test -exec qemu-aarch64 ./gonative/internal/simd
 
 test-slow: $(VENV)/.extra-test
 	"$(PY)" -m pytest -m slow

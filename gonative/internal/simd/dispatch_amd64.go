@@ -2,11 +2,7 @@
 
 package simd
 
-import (
-	"unsafe"
-
-	"golang.org/x/sys/cpu"
-)
+import "golang.org/x/sys/cpu"
 
 func detect() Instructions {
 	switch {
@@ -17,9 +13,6 @@ func detect() Instructions {
 	}
 	return AVX2
 }
-
-// raw returns the address of a slice of structs, whose layout the assembly knows.
-func raw[T any](s []T) *byte { return (*byte)(unsafe.Pointer(&s[0])) }
 
 var tiles = [...][3]func(c *float64, stride int, a, b *float64, depth int){
 	AVX2:   {tileProductAVX2, tileMinimumAVX2, tileDistanceAVX2},
@@ -127,17 +120,8 @@ func smoPartner(g *Gradient, most, self float32, row []float32, found *best) {
 	}
 }
 
-type (
-	mulAddKernel func(c, a, b *float32, down, aDown, aAcross, depth, count int)
-	moveKernel   func(own, listed *float32, down int, start, index *int32, lists int, factor float32, mean int)
-)
-
 // strips lists the kernels for strips of columns, widest first.
-var strips = [...][]struct {
-	cols           int
-	four, one      mulAddKernel
-	gather, spread moveKernel
-}{
+var strips = [...][]strip{
 	AVX2: {
 		{64, nil, mulAdd1x64AVX2, gather64AVX2, spread64AVX2},
 		{32, nil, nil, gather32AVX2, spread32AVX2},
@@ -149,53 +133,6 @@ var strips = [...][]struct {
 		{16, mulAdd4x16AVX512, mulAdd1x16AVX512, gather16AVX512, spread16AVX512},
 		{8, mulAdd4x8AVX2, mulAdd1x8AVX2, gather8AVX2, spread8AVX2},
 	},
-}
-
-// mulAdd returns the number of columns it did. It works through blocks of a and
-// b that fit in the first-level cache together.
-func mulAdd(c, a, b Matrix) (done int) {
-	const block = 64
-	if Level == Plain {
-		return 0
-	}
-	for top := 0; top < c.Rows; top += block {
-		rows := min(block, c.Rows-top)
-		for k := 0; k < a.Cols; k += block {
-			depth := min(block, a.Cols-k)
-			byFours, byOnes := 0, 0 // the columns done
-			for _, s := range strips[Level] {
-				run := func(kernel mulAddKernel, i, count int, j *int) {
-					for ; kernel != nil && count > 0 && *j+s.cols <= c.Cols; *j += s.cols {
-						kernel(&c.Data[i*c.Down+*j], &a.Data[i*a.Down+k*a.Across], &b.Data[k*b.Down+*j], 4*c.Down, 4*a.Down, 4*a.Across, depth, count)
-					}
-				}
-				run(s.four, top, rows/4, &byFours)
-				run(s.one, top+rows&^3, rows%4, &byOnes)
-			}
-		}
-	}
-	return c.Cols &^ (Lanes - 1)
-}
-
-// move returns the number of columns it did.
-func move(spread bool, own, listed Matrix, l Lists, factor float32, mean bool) (done int) {
-	if own.Rows != l.Len() || own.Cols != listed.Cols {
-		panic("simd: the shapes of a gather do not agree")
-	}
-	divide := 0
-	if mean {
-		divide = 1
-	}
-	for _, s := range strips[Level] {
-		kernel := s.gather
-		if spread {
-			kernel = s.spread
-		}
-		for ; done+s.cols <= own.Cols; done += s.cols {
-			kernel(&own.Data[done], &listed.Data[done], 4*own.Down, &l.Start[0], &l.Index[0], l.Len(), factor, divide)
-		}
-	}
-	return done
 }
 
 // productOfRows returns the number of rows it did: all, if they are whole vectors.

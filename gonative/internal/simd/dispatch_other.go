@@ -2,40 +2,20 @@
 
 package simd
 
-func detect() Instructions { return Plain }
-
+// These have assembly on amd64 only.
 var (
-	tile       = tilePlain
-	shortTile  = shortTilePlain
-	transpose  = transposePlain
-	rescale    = rescalePlain
-	rangeSums  = rangeSumsPlain
-	scatter    = scatterPlain
-	overlap    = overlapPlain
-	combine    = combinePlain
-	smoStep    = smoStepPlain
-	smoPartner = smoPartnerPlain
-	subScaled  = subScaledPlain
-	addMinima  = addMinimaPlain
+	transpose = transposePlain
+	rescale   = rescalePlain
+	rangeSums = rangeSumsPlain
+	scatter   = scatterPlain
+	overlap   = overlapPlain
+	combine   = combinePlain
 )
 
 // These leave everything to the plain loops.
 
-func mulAdd(_, _, _ Matrix) int                           { return 0 }
-func move(bool, Matrix, Matrix, Lists, float32, bool) int { return 0 }
-func elu([]float32) int                                   { return 0 }
 func skipBelow([]float64, float64) int                    { return 0 }
-func eluBack(_, _ []float32) int                          { return 0 }
-func relu([]float32) int                                  { return 0 }
-func reluBack(_, _ []float32) int                         { return 0 }
-func tanh([]float32) int                                  { return 0 }
-func tanhBack(_, _ []float32) int                         { return 0 }
-func sigmoidBack(_, _ []float32) int                      { return 0 }
-func addScaled(_, _ []float32, _ float32) int             { return 0 }
-func addProduct(_, _, _ []float32) int                    { return 0 }
 func transpose32(_, _ Matrix) (rows, cols int)            { return 0, 0 }
 func addWaves(_, _ []float64, _ []float32) int            { return 0 }
 func order(_, _ []float32) int                            { return 0 }
 func productOfRows(_ bool, _, _, _ Matrix, _ []int32) int { return 0 }
-func drain(_, _ []float32) int                            { return 0 }
-func adam(_ *Adam, _, _, _, _ []float32) int              { return 0 }

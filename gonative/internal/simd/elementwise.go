@@ -8,12 +8,32 @@ import (
 // The assembly takes whole vectors and returns how many numbers that was; the
 // loops here do the rest.
 
+// expm1 returns exp(r) − 1 for r ≤ 0, to single precision. It writes r as (n + f)·ln 2 with whole n
+// and |f| ≤ ½, and takes 2ⁿ·q + (2ⁿ − 1), where q is the Taylor series of 2^f − 1. A NaN passes through.
+func expm1(r float32) float32 {
+	const (
+		rounder = 1<<23 + 1<<22 + 127 // adding it rounds, and leaves the exponent of 2ⁿ in the low bits
+		c1      = math.Ln2
+		c2      = c1 * math.Ln2 / 2
+		c3      = c2 * math.Ln2 / 3
+		c4      = c3 * math.Ln2 / 4
+		c5      = c4 * math.Ln2 / 5
+		c6      = c5 * math.Ln2 / 6
+	)
+	if r < -30 {
+		return -1
+	}
+	r = float32(r * math.Log2E)
+	n := r + rounder
+	f := r - (n - rounder)
+	power := math.Float32frombits(math.Float32bits(n) << 23)
+	return power*f*(c1+f*(c2+f*(c3+f*(c4+f*(c5+f*c6))))) + (power - 1)
+}
+
 // ELU replaces each x < 0 by exp(x) − 1.
 func ELU(x []float32) {
 	for i := elu(x); i < len(x); i++ {
-		if x[i] < 0 {
-			x[i] = float32(math.Expm1(float64(x[i])))
-		}
+		x[i] = max(x[i], 0) + expm1(min(x[i], 0)) // a branch on the sign would be mispredicted
 	}
 }
 
@@ -43,7 +63,8 @@ func ReLUBack(d, y []float32) {
 // Tanh replaces each x by tanh(x).
 func Tanh(x []float32) {
 	for i := tanh(x); i < len(x); i++ {
-		x[i] = float32(math.Tanh(float64(x[i])))
+		e := expm1(-2 * max(x[i], -x[i]))
+		x[i] = float32(math.Copysign(float64(e/(e+2)), float64(x[i])))
 	}
 }
 
@@ -80,7 +101,19 @@ func SigmoidBack(d, y []float32) {
 
 // AddScaled adds factor times x to y.
 func AddScaled(y, x []float32, factor float32) {
-	for i := addScaled(y, x[:len(y)], factor); i < len(y); i++ {
+	if done := addScaled(y, x[:len(y)], factor); done < len(y) {
+		addScaledPlain(y[done:], x[done:], factor)
+	}
+}
+
+func addScaledPlain(y, x []float32, factor float32) {
+	for x = x[:len(y)]; len(y) >= 4 && len(x) >= 4; y, x = y[4:], x[4:] {
+		y[0] += factor * x[0]
+		y[1] += factor * x[1]
+		y[2] += factor * x[2]
+		y[3] += factor * x[3]
+	}
+	for i := range y {
 		y[i] += factor * x[i]
 	}
 }

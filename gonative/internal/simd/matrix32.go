@@ -43,14 +43,36 @@ func mulAddPlain(c, a, b Matrix, first int) {
 		mulAddNarrow(c, a, b, first)
 		return
 	}
-	for i := range c.Rows {
-		out := c.Row(i)[first:]
-		for k := range a.Cols {
-			x := a.Data[i*a.Down+k*a.Across]
-			for j, y := range b.Row(k)[first:][:len(out)] {
-				out[j] += x * y
-			}
+	rows, depth := c.Rows&^1, a.Cols&^3
+	for i := 0; i < rows; i += 2 {
+		upper, lower := c.Row(i)[first:], c.Row(i + 1)[first:]
+		for k := 0; k < depth; k += 4 {
+			mulAdd2x4(upper, lower, a.Data[i*a.Down+k*a.Across:], a.Down, a.Across, b.Data[k*b.Down+first:], b.Down)
 		}
+	}
+	for i := range c.Rows {
+		if i == rows {
+			depth = 0
+		}
+		for k := depth; k < a.Cols; k++ {
+			addScaledPlain(c.Row(i)[first:], b.Row(k)[first:], a.Data[i*a.Down+k*a.Across])
+		}
+	}
+}
+
+// mulAdd2x4 adds a block of 2 by 4 entries of a, times four rows of b, to two rows. The block stays
+// in registers, and so each number that is loaded serves two or four products.
+func mulAdd2x4(upper, lower, a []float32, aDown, aAcross int, b []float32, bDown int) {
+	u0, u1, u2, u3 := a[0], a[aAcross], a[2*aAcross], a[3*aAcross]
+	a = a[aDown:]
+	l0, l1, l2, l3 := a[0], a[aAcross], a[2*aAcross], a[3*aAcross]
+	n := len(upper)
+	lower = lower[:n]
+	b0, b1, b2, b3 := b[:n], b[bDown:][:n], b[2*bDown:][:n], b[3*bDown:][:n]
+	for j := range upper {
+		y0, y1, y2, y3 := b0[j], b1[j], b2[j], b3[j]
+		upper[j] = upper[j] + u0*y0 + u1*y1 + u2*y2 + u3*y3
+		lower[j] = lower[j] + l0*y0 + l1*y1 + l2*y2 + l3*y3
 	}
 }
 
@@ -121,9 +143,7 @@ func movePlain(spread bool, own, listed Matrix, l Lists, factor float32, mean bo
 			if spread {
 				dst, src = src, dst
 			}
-			for j, x := range src[:len(dst)] {
-				dst[j] += scale * x
-			}
+			addScaledPlain(dst, src, scale)
 		}
 	}
 }

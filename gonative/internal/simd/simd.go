@@ -4,6 +4,7 @@
 package simd
 
 //go:generate go run ./gen -out simd_amd64.s -stubs stubs_amd64.go -pkg simd
+//go:generate go run ./gen/neon
 
 // Instructions is a set of vector instructions.
 type Instructions int
@@ -14,6 +15,9 @@ const (
 	AVX2                // with FMA
 	AVX512              // with DQ, VL, BW and VNNI
 )
+
+// NEON is the one set above Plain on arm64.
+const NEON = AVX2
 
 // Level is the set in use: the best that the processor has. Tests may lower it.
 var Level = detect()

@@ -48,9 +48,7 @@ func (s isa) elementwise() {
 	s.addProduct()
 }
 
-// expm1 loads its constants, and returns what replaces r ≤ 0 by exp(r) − 1. That
-// writes r as (n + f)·ln 2 with whole n and |f| ≤ ½, and takes 2ⁿ·q + (2ⁿ − 1),
-// where q is the Taylor series of 2^f − 1 to degree 6. A NaN passes through.
+// expm1 loads its constants, and returns what replaces r ≤ 0 by exp(r) − 1, in the way of package simd's expm1.
 func (s isa) expm1(one reg.VecVirtual) func(r reg.VecVirtual) {
 	const rounder = 1<<23 + 1<<22 + 127 // adding it rounds, and leaves the exponent of 2ⁿ in the low bits
 	floor, log2e, round := s.real32(-30), s.real32(math.Log2E), s.real32(rounder)
