@@ -10,6 +10,7 @@ import (
 
 func init() {
 	register("load_tu", loadTU)
+	register("tu_rows", tuRows)
 	register("load_graph6", loadGraph6)
 	register("csl", csl)
 	register("synthie", synthie)
@@ -33,6 +34,19 @@ func loadTU(ctx context.Context, r *struct {
 		return nil, err
 	}
 	return datasetOf(d), nil
+}
+
+// tuRows takes either integers or reals.
+func tuRows(_ context.Context, r *struct {
+	Integers []int64
+	Reals    []float64
+	Width    int
+},
+) (any, error) {
+	if len(r.Reals) > 0 {
+		return dataset.RealRows(r.Reals, r.Width), nil
+	}
+	return dataset.IntegerRows(r.Integers, r.Width), nil
 }
 
 func loadGraph6(ctx context.Context, r *struct{ Path []byte }) (any, error) {

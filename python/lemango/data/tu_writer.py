@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import math
 import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lemango.core import native
 from lemango.core.files import PathLike, replacing
 from lemango.data.convert import as_graphs
 from lemango.data.datasets import load_tu
@@ -24,48 +27,68 @@ _OPTIONAL = (
     "extras.json",
 )
 
+_BLOCK = 1 << 17  # numbers that are turned into text at a time
 
-def _text(table: np.ndarray) -> bytes:
-    rows = table.reshape(len(table), -1 if len(table) else 1).tolist()
-    return "".join(", ".join(map(repr, row)) + "\n" for row in rows).encode()
+Files = dict[str, Iterable[bytes]]
+"""The pieces of each file, by the end of its name. They can be read once."""
 
 
-def _data_files(kind: str, items: Items, rows: Any, extras: dict[str, Any]) -> dict[str, bytes]:
-    files = {}
+def _text(table: np.ndarray, rows: np.ndarray | None = None) -> Iterator[bytes]:
+    """Yield the lines for these rows of a table, or for all, a block at a time."""
+    width = math.prod(table.shape[1:])
+    step = max(1, _BLOCK // max(1, width))
+    for first in range(0, len(table if rows is None else rows), step):
+        block = table[first : first + step] if rows is None else table[rows[first : first + step]]
+        name, dtype = ("reals", np.float64) if block.dtype.kind == "f" else ("integers", np.int64)
+        yield native.call("tu_rows", width=width, **{name: block.astype(dtype)}).tobytes()
+
+
+def _arcs(X: Graphs) -> tuple[Iterator[bytes], np.ndarray]:
+    """Return the lines of the arcs in increasing order, both ways for an undirected edge, and each one's edge."""
+    owner, (source, target), n = X._edges.owners(), X.edges.T, int(X.n_nodes.sum())
+    back = np.flatnonzero(~X._directed[owner] & (source != target))
+    keys = np.concatenate([source * n + target, target[back] * n + source[back]])
+    del source, target
+    rows = keys.argsort()
+    keys.sort()
+    backward = rows >= len(owner)
+    rows[backward] = back[rows[backward] - len(owner)]
+    if (repeated := keys[1:] == keys[:-1]).any():
+        graph = owner[rows[repeated.argmax()]]
+        raise ValueError(f"graph {graph} has parallel edges, which TU files cannot hold; use lemango.save")
+    blocks = (np.column_stack(divmod(keys[i : i + _BLOCK], n)) + 1 for i in range(0, len(keys), _BLOCK))
+    return (lines for block in blocks for lines in _text(block)), rows
+
+
+def _data_files(kind: str, items: Items, rows: np.ndarray | None, extras: dict[str, Any]) -> Files:
+    files: Files = {}
     for name in {"attributes", "weights"} & items.columns.keys():
         if np.isnan(items.columns[name]).any():
             raise ValueError(
                 f"only some graphs have {kind} {name}, which TU files cannot hold; use lemango.save"
             )
-        files[f"{kind}_{name}.txt"] = _text(items.columns[name][rows])
+        files[f"{kind}_{name}.txt"] = _text(items.columns[name], rows)
     if "labels" in items.columns:
-        codes, table = items.columns["labels"][rows], items.integer_labels()
+        codes, table = items.columns["labels"], items.integer_labels()
         if table is None or (codes < 0).any():
             extras[f"{kind}_labels"] = items.values
-            files[f"{kind}_labels.txt"] = _text(codes)
+            files[f"{kind}_labels.txt"] = _text(codes, rows)
         else:
-            files[f"{kind}_labels.txt"] = _text(table[codes])
+            files[f"{kind}_labels.txt"] = _text(table, codes if rows is None else codes[rows])
     return files
 
 
-def _files(X: Graphs, y: Any, extras: dict[str, Any]) -> dict[str, bytes]:
+def _files(X: Graphs, y: Any, extras: dict[str, Any]) -> Files:
     """Return the files by the ends of their names, and put what they cannot hold into ``extras``."""
     if X.descriptors is not None:
         raise ValueError("TU files cannot hold descriptors; use lemango.save, or with_descriptors(None)")
-    owner, ends = X._edges.owners(), X.edges + 1
-    back = np.flatnonzero(~X._directed[owner] & (ends[:, 0] != ends[:, 1]))
-    rows, arcs = np.concatenate([np.arange(len(ends)), back]), np.vstack([ends, ends[back, ::-1]])
-    order = np.lexsort(arcs.T[::-1])
-    rows, arcs = rows[order], arcs[order]
-    if (repeated := (arcs[1:] == arcs[:-1]).all(axis=1)).any():
-        graph = owner[rows[repeated.argmax()]]
-        raise ValueError(f"graph {graph} has parallel edges, which TU files cannot hold; use lemango.save")
-    if len(X) and (not X.n_nodes[-1] or len(np.unique(owner)) < min(2, len(X))):
+    arcs, rows = _arcs(X)
+    if len(X) and (not X.n_nodes[-1] or np.count_nonzero(X._edges.sizes) < min(2, len(X))):
         extras["graphs"] = len(X)  # so that load_tu does not suspect a mistake
     if X._directed.any():
         extras |= {"directed": True, "undirected": (np.flatnonzero(~X._directed) + 1).tolist()}
-    files = {"A.txt": _text(arcs), "graph_indicator.txt": _text(X._nodes.owners() + 1)}
-    files |= _data_files("node", X._nodes, slice(None), extras) | _data_files("edge", X._edges, rows, extras)
+    files: Files = {"A.txt": arcs, "graph_indicator.txt": _text(X._nodes.owners() + 1)}
+    files |= _data_files("node", X._nodes, None, extras) | _data_files("edge", X._edges, rows, extras)
     if y is not None:
         targets = check_targets(y, len(X), keep_text=False)
         if targets.dtype.kind not in "biuf":
@@ -107,10 +130,10 @@ def _holds(path: Path, X: Graphs) -> bool:
     return np.array_equal(earlier.n_nodes, X.n_nodes) and np.array_equal(pairs(earlier), pairs(X))
 
 
-def _kept_targets(path: Path, name: str, X: Graphs, files: dict[str, bytes]) -> dict[str, bytes]:
+def _kept_targets(path: Path, name: str, X: Graphs, files: Files) -> Files:
     """Return the earlier files of targets that ``files`` does not replace and that still describe the graphs."""
     earlier = _earlier_targets(path, name)
-    others = {part: text for part, text in earlier.items() if part not in files}
+    others: Files = {part: [text] for part, text in earlier.items() if part not in files}
     if others and _holds(path, X):
         return others
     if others and len(earlier) == len(_TARGETS):  # load_tu gives only one of them
@@ -134,15 +157,19 @@ def save_tu(X: Any, y: Any, path: PathLike) -> None:
     kept = _kept_targets(path, name, graphs, files)
     if kept and "graph_labels.txt" not in files:  # which load_tu prefers in any case
         extras["unused"] = sorted(kept)
-    files |= kept | ({"extras.json": json.dumps(extras).encode()} if extras else {})
+    files |= kept
+    if extras:
+        files["extras.json"] = [json.dumps(extras).encode()]
     if zipped:
-        with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for part, text in files.items():
-                archive.writestr(f"{name}/{name}_{part}", text)
+                # A member's size is not known beforehand, and may be beyond what a plain zip holds.
+                with archive.open(f"{name}/{name}_{part}", "w", force_zip64=True) as member:
+                    member.writelines(text)
         return
     path.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:  # all files are written before any is replaced
         for part, text in files.items():
-            stack.enter_context(replacing(path / f"{name}_{part}")).write(text)
+            stack.enter_context(replacing(path / f"{name}_{part}")).writelines(text)
     for part in set(_OPTIONAL) - set(files):  # left by an earlier dataset of this name
         (path / f"{name}_{part}").unlink(missing_ok=True)
