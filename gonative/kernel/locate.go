@@ -32,8 +32,13 @@ func (f *Fitted) Locate(ctx context.Context, graphs *graph.Collection, columns C
 			continue
 		}
 		var found *Occurrence
+		tried := make([]bool, len(v.entries().keys)) // by an origin's first entry, which fixes the others
 		err := v.trace(ctx, func(o origin) {
-			if found == nil && slices.Contains(o.entries, entry) {
+			if found != nil || tried[o.entries[0]] {
+				return
+			}
+			tried[o.entries[0]] = true
+			if slices.Contains(o.entries, entry) {
 				found = &Occurrence{Graph: i, Roots: slices.Clone(o.at), Round: o.round}
 			}
 		})

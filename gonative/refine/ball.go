@@ -17,6 +17,7 @@ type Ball struct {
 	table   color.Table // a tuple's key is the sum of its tokens
 	members []int32     // k vertices per tuple
 	ends    []int       // by distance, the number of tuples that are no farther
+	met     []uint64    // if the tuples are few, a bit for each that addNeighbors has met, which spares the table
 	checked int         // the number of tuples for which memory was last reserved
 }
 
@@ -27,6 +28,10 @@ func token(place int, v int32) uint64 { return color.Mix(uint64(place)<<32 | uin
 func (b *Ball) Start(g *graph.Graph, k int) {
 	b.g, b.k, b.members, b.ends, b.checked = g, k, b.members[:0], b.ends[:0], 0
 	b.table.Reset()
+	b.met = b.met[:0]
+	if all := math.Pow(float64(g.N), float64(k)); all <= 1<<22 && len(g.Head) > 4*g.N {
+		run.Zeros(&b.met, int(all)/64+1)
+	}
 }
 
 // Add makes a tuple a centre, and returns its number. All centres come before [Ball.Grow].
@@ -61,8 +66,16 @@ func (b *Ball) Grow(ctx context.Context, steps int) error {
 func (b *Ball) addNeighbors(i int) {
 	for place := range b.k {
 		v := b.Tuple(i)[place]
+		base, stride := b.line(i, place)
 		rest := b.table.Keys[i] - token(place, v)
 		for _, w := range b.g.Neighbors(int(v)) {
+			if len(b.met) > 0 {
+				bit := base + stride*uint(w)
+				if b.met[bit/64]>>(bit%64)&1 == 1 {
+					continue
+				}
+				b.met[bit/64] |= 1 << (bit % 64)
+			}
 			known := b.table.Len()
 			if b.table.ID(rest+token(place, w)) == known {
 				b.members = append(b.members, b.Tuple(i)...)
@@ -70,6 +83,20 @@ func (b *Ball) addNeighbors(i int) {
 			}
 		}
 	}
+}
+
+// line locates in met the tuples that differ from tuple i in one place: at base + stride·vertex.
+func (b *Ball) line(i, place int) (base, stride uint) {
+	power := uint(1)
+	for j, v := range b.Tuple(i) {
+		if j == place {
+			stride = power
+		} else {
+			base += power * uint(v)
+		}
+		power *= uint(b.g.N)
+	}
+	return base, stride
 }
 
 // reserve checks now and then that the ball can go on growing.

@@ -49,6 +49,7 @@ func Hashes(ctx context.Context, src *graph.Source, k int, variant Variant) ([]u
 			if k == 1 {
 				colors, step = &vertices.Colors, func() error { vertices.Step(); return ctx.Err() }
 				vertices.Start(g)
+				err = vertices.hurry(ctx, &table)
 			} else {
 				err = tuples.Start(ctx, g)
 			}
@@ -82,6 +83,29 @@ func Hashes(ctx context.Context, src *graph.Source, k int, variant Variant) ([]u
 			return err
 		}
 	})
+}
+
+// hurry skips rounds that are sure to split a class, as a long path has so many of. Counting
+// the classes costs more than a round, and if one round splits any, then so did all before it.
+func (r *Vertices) hurry(ctx context.Context, table *color.Table) error {
+	const stride, longGraph = 64, 1024
+	if r.g.N < longGraph {
+		return nil
+	}
+	var saved []uint64
+	for rounds := 4; ctx.Err() == nil; rounds = min(2*rounds, stride) {
+		saved = append(saved[:0], r.Colors...)
+		for i := 1; i < rounds && ctx.Err() == nil; i++ {
+			r.Step()
+		}
+		before := table.Distinct(r.Colors)
+		r.Step()
+		if table.Distinct(r.Colors) <= before {
+			copy(r.Colors, saved)
+			break
+		}
+	}
+	return ctx.Err()
 }
 
 // Colors returns the 1-WL colours of rounds 0 to rounds: graph after graph, and
