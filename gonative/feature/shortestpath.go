@@ -24,7 +24,7 @@ func NewShortestPath() *ShortestPath { return &ShortestPath{} }
 // ShortestPath counts the triples (colour of u, colour of v, distance from u to
 // v) over ordered pairs of distinct, connected vertices (eq. 3.4), under the
 // 1-WL colours of rounds 0 to Rounds. Paths follow arcs. It takes time
-// O(n·m + Rounds·n²).
+// O(n·m + Rounds·n²), and far less on large graphs of few colours and a small diameter.
 type ShortestPath struct {
 	Rounds      int  `json:"n_iter"`
 	Weighted    bool `json:"weighted"`    // add up edge weights, to nine digits
@@ -78,6 +78,39 @@ type pathCounter struct {
 	distances []uint64 // n by n, or a single row
 	known     bool
 	row       color.Counts
+	fold      pairFolding // for the present graph
+
+	distinct                  color.Table
+	classes                   classPaths
+	nearColors, nearDistances []uint64
+}
+
+// pairFolding is the way in which the counts of (a, b, d) and (b, a, d) are given.
+type pairFolding int
+
+const (
+	orderedPairs   pairFolding = iota // each under its own colour
+	symmetricPairs                    // as one feature of weight 2, since they are equal
+	halvedPairs                       // as their half sum and half difference, by foldPair
+)
+
+func (m *ShortestPath) folding(t *tally.Sheet, g *graph.Graph) pairFolding {
+	symmetric := !g.OneWay && (!g.Directed || !m.Weighted)
+	switch {
+	case t.AllUndirected() || t.Folding() == tally.Linear && symmetric:
+		return symmetricPairs
+	case t.Folding() == tally.Linear:
+		return halvedPairs
+	}
+	return orderedPairs
+}
+
+// radius returns the most arcs that an unweighted path may have.
+func (m *ShortestPath) radius(g *graph.Graph) int {
+	if m.MaxDistance == nil {
+		return g.N
+	}
+	return int(min(*m.MaxDistance, float64(g.N)))
 }
 
 // Depth implements [Refiner].
@@ -88,26 +121,68 @@ func (m *ShortestPath) Counter() Counter {
 	var r refine.Vertices
 	p := pathCounter{ShortestPath: m}
 	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
-		p.known = p.known && t.SameEdges()
-		symmetric := !g.OneWay && (!g.Directed || !m.Weighted)
+		p.known, p.fold = p.known && t.SameEdges(), m.folding(t, g)
 		return eachRound(&r, g, t, m.Rounds, func(colors []uint64) {
-			for u := 0; u < g.N && (u%16 > 0 || t.Err() == nil); u++ {
-				if m.MaxDistance != nil {
-					p.addNear(t, g, colors, u)
-					continue
-				}
-				switch distances := p.from(g, u); {
-				case t.Folding() < tally.Linear:
-					p.addOrdered(t, colors, u, distances)
-				case symmetric:
-					p.addSymmetric(t, colors[u], colors[u+1:], distances[u+1:])
-				default:
-					p.addDirected(t, colors, u, distances)
-				}
+			if p.classesPayOff(t, g, colors) {
+				p.addByClasses(t, g, colors)
+			} else {
+				p.addByVertices(t, g, colors)
 			}
-			p.known = g.N <= keptDistances
 		})
 	})
+}
+
+// classesPayOff reports whether [classPaths] applies, and should beat a search from each vertex.
+func (p *pathCounter) classesPayOff(t *tally.Sheet, g *graph.Graph, colors []uint64) bool {
+	const fairClass, largeClass = 4, 16 // mean numbers of vertices of a colour
+	whole, kept := p.MaxDistance == nil, g.N <= keptDistances
+	switch {
+	case p.Weighted || t.IsTracing():
+		return false
+	case whole && !kept:
+		return true
+	case whole && t.SameEdges(): // the distances are kept for the other hash functions
+		return false
+	case whole && p.Rounds > 0: // and for later rounds, which have more colours
+		return !p.known && g.N >= largeClass*p.distinct.Distinct(colors)
+	}
+	return g.N >= fairClass*p.distinct.Distinct(colors)
+}
+
+func (p *pathCounter) addByVertices(t *tally.Sheet, g *graph.Graph, colors []uint64) {
+	for u := 0; u < g.N && (u%16 > 0 || t.Err() == nil); u++ {
+		switch {
+		case p.MaxDistance != nil:
+			p.addNear(t, g, colors, u)
+		case p.fold == orderedPairs:
+			p.addOrdered(t, colors, u, p.from(g, u))
+		case p.fold == symmetricPairs:
+			p.addSymmetric(t, colors[u], colors[u+1:], p.from(g, u)[u+1:])
+		default:
+			p.addDirected(t, colors, u, p.from(g, u))
+		}
+	}
+	p.known = g.N <= keptDistances
+}
+
+// addPairs counts ordered pairs from colour a to b, until the next flush. Symmetric pairs need a ≤ b.
+func (p *pathCounter) addPairs(a, b, distance uint64, count float64) {
+	switch {
+	case p.fold == halvedPairs:
+		foldPair(&p.row, a, b, distance, count)
+	case p.fold == symmetricPairs && a != b:
+		p.row.Append(color.Triple(a, b, distance), count, 2)
+	default:
+		p.row.Keys, p.row.Values = append(p.row.Keys, color.Triple(a, b, distance)), append(p.row.Values, count)
+		if p.fold == symmetricPairs {
+			p.row.Weights = append(p.row.Weights, 1)
+		}
+	}
+}
+
+func (p *pathCounter) flush(t *tally.Sheet) {
+	t.AddWeighted(p.row.Keys, p.row.Values, p.row.Weights)
+	p.row.Reset()
 }
 
 // from returns an identifier of the distance from u to each vertex.
@@ -153,20 +228,36 @@ func nineDigits(x float64) uint64 {
 
 // addNear counts the pairs from u to the vertices within MaxDistance, and touches no other.
 func (p *pathCounter) addNear(t *tally.Sheet, g *graph.Graph, colors []uint64, u int) {
-	add := func(v int32, distance uint64) { t.Add(color.Triple(colors[u], colors[v], distance), 1, int32(u), v) }
-	if !p.Weighted {
-		p.search.From(g, u, int(min(*p.MaxDistance, float64(g.N))))
+	p.nearColors, p.nearDistances = p.nearColors[:0], p.nearDistances[:0]
+	add := func(v int32, distance uint64) {
+		switch {
+		case p.fold == orderedPairs:
+			t.Add(color.Triple(colors[u], colors[v], distance), 1, int32(u), v)
+		case p.fold == halvedPairs:
+			foldPair(&p.row, colors[u], colors[v], distance, 1)
+		case int(v) > u:
+			p.nearColors, p.nearDistances = append(p.nearColors, colors[v]), append(p.nearDistances, distance)
+		}
+	}
+	if p.Weighted {
+		p.dijkstra.From(g, u, *p.MaxDistance*(1+1e-8))
+		limit := nineDigits(*p.MaxDistance)
+		for _, v := range p.dijkstra.Order[1:] {
+			if distance := nineDigits(p.dijkstra.Length[v]); distance <= limit {
+				add(v, distance)
+			}
+		}
+	} else {
+		p.search.From(g, u, p.radius(g))
 		for _, v := range p.search.Order[1:] {
 			add(v, uint64(p.search.Depth[v]))
 		}
-		return
 	}
-	p.dijkstra.From(g, u, *p.MaxDistance*(1+1e-8))
-	limit := nineDigits(*p.MaxDistance)
-	for _, v := range p.dijkstra.Order[1:] {
-		if distance := nineDigits(p.dijkstra.Length[v]); distance <= limit {
-			add(v, distance)
-		}
+	switch p.fold {
+	case symmetricPairs:
+		p.addSymmetric(t, colors[u], p.nearColors, p.nearDistances)
+	case halvedPairs:
+		p.flush(t)
 	}
 }
 
@@ -196,17 +287,17 @@ func (p *pathCounter) addSymmetric(t *tally.Sheet, own uint64, colors, distances
 		}
 	}
 	t.AddWeighted(keys[:n], counts, weights)
+	p.row.Reset()
 }
 
 // addDirected gives both of the features that addSymmetric describes.
 func (p *pathCounter) addDirected(t *tally.Sheet, colors []uint64, u int, distances []uint64) {
-	p.row.Reset()
 	for v, d := range distances {
 		if v != u && (d != noPath || p.Unreachable) {
 			foldPair(&p.row, colors[u], colors[v], d, 1)
 		}
 	}
-	t.AddWeighted(p.row.Keys, p.row.Values, p.row.Weights)
+	p.flush(t)
 }
 
 // foldPair appends a count of (a, b, d) as the half sum and half difference of [pathCounter.addSymmetric].

@@ -172,10 +172,10 @@ func (c *counts) prepare(ctx context.Context, b *batch, family []leaf) error {
 		}
 		b.terms[member] = t
 	}
-	return countInto(ctx, j, deepest.counted(), segments, scale)
+	return countInto(ctx, j, deepest.counted(), segments, scale, b.undirected)
 }
 
-func countInto(ctx context.Context, j *job, m feature.Map, segments []segment, scale []float64) error {
+func countInto(ctx context.Context, j *job, m feature.Map, segments []segment, scale []float64, undirected bool) error {
 	folding := tally.Linear
 	for _, s := range segments {
 		folding = min(folding, s.join.Folding())
@@ -194,6 +194,9 @@ func countInto(ctx context.Context, j *job, m feature.Map, segments []segment, s
 			}
 			return err
 		})
+		if undirected {
+			sheet.PromiseUndirected()
+		}
 		return func(i int, g *graph.Graph) error {
 			for _, w := range writers {
 				if err := w.Begin(i); err != nil {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"lemango/gonative/graph"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
@@ -77,7 +78,7 @@ func (f *Fitted) VertexFeatures(ctx context.Context, graphs *graph.Collection, c
 				byVertex[vertex] = map[int]float64{}
 			}
 			var full error
-			err := v.trace(ctx, func(o origin) {
+			err := v.trace(tally.WithPooling(ctx), func(o origin) {
 				o.eachVertex(len(own), func(vertex int, fraction float64) {
 					before := len(byVertex[vertex])
 					for e := 0; e < len(o.entries) && full == nil; e++ {

@@ -85,7 +85,7 @@ func (p *plan) squares(ctx context.Context, graphs *graph.Collection, out []floa
 }
 
 func (p *plan) triangles(ctx context.Context, graphs *graph.Collection, newVisitor func() bandVisitor) error {
-	b, err := p.prepare(ctx, graphs)
+	b, err := p.prepareSquare(ctx, graphs)
 	if err != nil {
 		return err
 	}

@@ -76,13 +76,24 @@ type batch struct {
 	graphs *graph.Collection
 	budget *gram.Budget
 	terms  map[leaf]term
+	// undirected says that the graphs are so, and will meet no others.
+	undirected bool
 }
 
 func (p *plan) prepare(ctx context.Context, graphs *graph.Collection) (*batch, error) {
+	return p.newBatch(ctx, graphs, false)
+}
+
+// prepareSquare is prepare for a batch that is multiplied by itself alone.
+func (p *plan) prepareSquare(ctx context.Context, graphs *graph.Collection) (*batch, error) {
+	return p.newBatch(ctx, graphs, !slices.Contains(graphs.Directed, true))
+}
+
+func (p *plan) newBatch(ctx context.Context, graphs *graph.Collection, undirected bool) (*batch, error) {
 	if err := p.checkNeeds(graphs); err != nil {
 		return nil, err
 	}
-	b := &batch{size: graphs.Len(), graphs: graphs, budget: gram.NewBudget(ctx, graphs.Len()), terms: map[leaf]term{}}
+	b := &batch{size: graphs.Len(), graphs: graphs, budget: gram.NewBudget(ctx, graphs.Len()), terms: map[leaf]term{}, undirected: undirected}
 	if err := b.fill(ctx, p); err != nil {
 		b.close()
 		return nil, err

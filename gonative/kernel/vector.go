@@ -8,6 +8,7 @@ import (
 
 	"lemango/gonative/graph"
 	"lemango/gonative/internal/gram"
+	"lemango/gonative/internal/tally"
 	"lemango/gonative/run"
 )
 
@@ -95,7 +96,7 @@ func (o *origin) eachVertex(n int, visit func(vertex int, fraction float64)) {
 // spread adds each entry's row of terms to the rows of the vertices that it is due to.
 func spread(ctx context.Context, v vector, terms, shares graph.Attributes) error {
 	summed := make([]bool, len(v.entries().keys))
-	return v.trace(ctx, func(o origin) {
+	return v.trace(tally.WithPooling(ctx), func(o origin) {
 		term := terms.Row(o.entries[0])
 		if !summed[o.entries[0]] {
 			summed[o.entries[0]] = true

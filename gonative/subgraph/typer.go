@@ -27,20 +27,43 @@ func NewTyper() *Typer { return &Typer{known: make([]memo, 1<<14)} }
 
 // Type returns the type of the subgraph of g on the given distinct vertices.
 func (t *Typer) Type(ctx context.Context, g *graph.Graph, set []int32) uint64 {
-	return t.typeOf(ctx, g, set, false)
+	return t.typeOf(ctx, t.induce(g, set, false))
 }
 
 // RootedType is [Typer.Type] for isomorphisms that also map set[0] to set[0].
 func (t *Typer) RootedType(ctx context.Context, g *graph.Graph, set []int32) uint64 {
-	return t.typeOf(ctx, g, set, true)
+	return t.typeOf(ctx, t.induce(g, set, true))
 }
 
-func (t *Typer) typeOf(ctx context.Context, g *graph.Graph, set []int32, rooted bool) uint64 {
-	ordered := t.induce(g, set, rooted)
+// Four is a graph on four vertices: the label of each arc, or 0, with those of the vertices on the diagonal.
+type Four [4][4]uint64
+
+// TypeOfFour is [Typer.Type] for a subgraph that is written out.
+func (t *Typer) TypeOfFour(ctx context.Context, four *Four) uint64 {
+	s := &t.sub
+	s.start, s.head, s.label, s.colors = append(s.start[:0], 0), s.head[:0], s.label[:0], s.colors[:0]
+	var ordered uint64
+	for i := range four {
+		own := four[i][i]
+		s.colors = append(s.colors, own)
+		for j, label := range four[i] {
+			if j != i && label != 0 {
+				s.head, s.label = append(s.head, int32(j)), append(s.label, label)
+				own += label * color.Mix(uint64(j+1))
+			}
+		}
+		s.start = append(s.start, int32(len(s.head)))
+		ordered = color.Mix(ordered + own)
+	}
+	return t.typeOf(ctx, ordered)
+}
+
+// typeOf returns the type of the subgraph at hand, which has this hash with its vertex order.
+func (t *Typer) typeOf(ctx context.Context, ordered uint64) uint64 {
 	m := &t.known[ordered%uint64(len(t.known))]
 	if m.ordered != ordered {
 		t.ctx = ctx
-		*m = memo{ordered, t.hash(t.sub, run.Resize(&t.order, len(set)), false)}
+		*m = memo{ordered, t.hash(t.sub, run.Resize(&t.order, len(t.sub.colors)), false)}
 	}
 	return m.typ
 }

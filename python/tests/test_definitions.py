@@ -228,3 +228,16 @@ def test_samples_get_the_exact_colors(k, count_explored, graphs):
         features = lm.FeatureMap(sampled)
         assert features.fit_transform([graph]).sum() == pytest.approx(4 * bool(graph))
         assert set(features.vocabulary_) <= set(lm.FeatureMap(exact).fit([graph]).vocabulary_)
+
+
+@pytest.mark.parametrize("options", [{}, {"n_iter": 1, "max_distance": 3}, {"unreachable": True}])
+@pytest.mark.parametrize("over", [lm.Tanimoto, lm.OptimalAssignment, lambda base: base])
+def test_paths_of_undirected_graphs_alone_are_those_among_directed_ones(over, options):
+    graphs = [nx.gnm_random_graph(n, n + 15, seed=n) for n in (8, 9, 70, 90)]
+    graphs.append(nx.DiGraph(list(graphs[2].edges)))
+    for g in graphs:
+        nx.set_node_attributes(g, {v: v % 3 for v in g}, "label")
+    X, kernel = lm.Graphs.from_networkx(graphs), over(lm.ShortestPath(**options))
+    mixed = kernel.fit_transform(X)
+    assert_allclose(kernel.transform(X), mixed, rtol=1e-12)
+    assert_allclose(kernel.fit_transform(X[:4]), mixed[:4, :4], rtol=1e-12)

@@ -15,6 +15,7 @@ type EdgeWeigher struct {
 	WalkLength int
 
 	triangles        Triangles
+	reverser         Reverser
 	weights, scores  []float64
 	walks, next, sum []float64
 }
@@ -44,16 +45,38 @@ func (w *EdgeWeigher) Weigh(ctx context.Context, g *graph.Graph) ([]float64, err
 	return weights, err
 }
 
-// countWalks weighs an edge by the walks of 1 to WalkLength arcs from its first
-// end to its second. Each vertex explores only what its walks reach.
+// countWalks weighs an edge by the walks of 1 to WalkLength arcs from its first end to its
+// second. They are explored from the first end, or backwards if the second is a hub, which
+// then explores once for all its edges.
 func (w *EdgeWeigher) countWalks(ctx context.Context, g *graph.Graph) error {
-	walks, next, sum := run.Zeros(&w.walks, g.N), run.Zeros(&w.next, g.N), run.Zeros(&w.sum, g.N)
-	leaving := make([][]int32, g.N)
+	const hubRatio = 8
+	leaving, entering := make([][]int32, g.N), make([][]int32, g.N)
 	for e, u := range g.From {
-		leaving[u] = append(leaving[u], int32(e))
+		if v := g.To[e]; g.Degree(int(v)) > hubRatio*g.Degree(int(u)) {
+			entering[v] = append(entering[v], int32(e))
+		} else {
+			leaving[u] = append(leaving[u], int32(e))
+		}
 	}
+	against := g.Edge
+	if g.OneWay {
+		against = make([]int32, len(g.Edge))
+		for a, back := range w.reverser.Arcs(g) {
+			against[a] = g.Edge[back]
+		}
+	}
+	if err := w.explore(ctx, g, leaving, g.To, g.Edge); err != nil {
+		return err
+	}
+	return w.explore(ctx, g, entering, g.From, against)
+}
+
+// explore weighs the edges that are listed at each vertex, by the walks from there
+// to their other ends. Walks take the arcs whose entry in open is not negative.
+func (w *EdgeWeigher) explore(ctx context.Context, g *graph.Graph, edgesAt [][]int32, otherEnd, open []int32) error {
+	walks, next, sum := run.Zeros(&w.walks, g.N), run.Zeros(&w.next, g.N), run.Zeros(&w.sum, g.N)
 	var ends, nextEnds []int32
-	for u, edges := range leaving {
+	for u, edges := range edgesAt {
 		if len(edges) == 0 {
 			continue
 		}
@@ -65,7 +88,7 @@ func (w *EdgeWeigher) countWalks(ctx context.Context, g *graph.Graph) error {
 			nextEnds = nextEnds[:0]
 			for _, v := range ends {
 				for a := g.Start[v]; a < g.Start[v+1]; a++ {
-					if x := g.Head[a]; g.Follows(a) {
+					if x := g.Head[a]; open[a] >= 0 {
 						if next[x] == 0 {
 							nextEnds = append(nextEnds, x)
 						}
@@ -80,7 +103,7 @@ func (w *EdgeWeigher) countWalks(ctx context.Context, g *graph.Graph) error {
 			}
 		}
 		for _, e := range edges {
-			w.weights[e] = sum[g.To[e]]
+			w.weights[e] = sum[otherEnd[e]]
 			if math.IsInf(w.weights[e], 0) {
 				return errors.New("it has more walks than a float64 can count; lower walk_length")
 			}

@@ -9,36 +9,47 @@ import (
 
 // Triangles finds triangles in time O(m^1.5), by following arcs only
 // towards vertices of higher degree (Chiba and Nishizeki, 1985).
-type Triangles struct{ start, up, reverse, arcTo, fill, into []int32 }
+type Triangles struct {
+	start, up, arcTo []int32
+	reverser         Reverser
+}
+
+// Outranks orders the vertices by degree, and then by number.
+func Outranks(g *graph.Graph, v, w int32) bool {
+	return int64(g.Degree(int(v)))<<32|int64(v) > int64(g.Degree(int(w)))<<32|int64(w)
+}
 
 // Each visits every triangle uvw once, with its arcs uv, vw, wu and uw, wv, vu.
 func (l *Triangles) Each(ctx context.Context, g *graph.Graph, visit func(cycles [2][3]int32)) error {
 	l.start, l.up = append(l.start[:0], 0), l.up[:0]
 	for v := range g.N {
 		for a := g.Start[v]; a < g.Start[v+1]; a++ {
-			if w := int(g.Head[a]); g.Degree(w)<<32|w > g.Degree(v)<<32|v {
+			if Outranks(g, g.Head[a], int32(v)) {
 				l.up = append(l.up, a)
 			}
 		}
 		l.start = append(l.start, int32(len(l.up)))
 	}
 	arcTo := run.Zeros(&l.arcTo, g.N) // one more than the arc from u
-	l.reverse = l.reverse[:0]
+	var reverse []int32
 	for u := range g.N {
 		up := l.up[l.start[u]:l.start[u+1]]
-		if (u%64 == 0 || len(up) > 64) && ctx.Err() != nil {
+		if u%64 == 0 && ctx.Err() != nil {
 			break
 		}
 		for _, uw := range up {
 			arcTo[g.Head[uw]] = uw + 1
 		}
 		for _, uv := range up {
+			if len(up) > 64 && ctx.Err() != nil {
+				return ctx.Err()
+			}
 			for _, vw := range l.up[l.start[g.Head[uv]]:l.start[g.Head[uv]+1]] {
 				if uw := arcTo[g.Head[vw]] - 1; uw >= 0 {
-					if len(l.reverse) == 0 {
-						l.pairArcs(g)
+					if reverse == nil {
+						reverse = l.reverser.Arcs(g)
 					}
-					visit([2][3]int32{{uv, vw, l.reverse[uw]}, {uw, l.reverse[vw], l.reverse[uv]}})
+					visit([2][3]int32{{uv, vw, reverse[uw]}, {uw, reverse[vw], reverse[uv]}})
 				}
 			}
 		}
@@ -58,8 +69,11 @@ func (l *Triangles) PerVertex(ctx context.Context, g *graph.Graph, counts []floa
 	})
 }
 
-// pairArcs finds the reverse of each arc.
-func (l *Triangles) pairArcs(g *graph.Graph) {
+// Reverser is the scratch memory of its one method.
+type Reverser struct{ reverse, fill, into []int32 }
+
+// Arcs returns the reverse of each arc. The next call overwrites it.
+func (l *Reverser) Arcs(g *graph.Graph) []int32 {
 	reverse, into := run.Resize(&l.reverse, len(g.Head)), run.Resize(&l.into, len(g.Head))
 	l.fill = append(l.fill[:0], g.Start...)
 	fill := l.fill
@@ -77,4 +91,5 @@ func (l *Triangles) pairArcs(g *graph.Graph) {
 			reverse[a] = fill[reverse[a]]
 		}
 	}
+	return reverse
 }

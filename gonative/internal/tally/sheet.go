@@ -34,10 +34,11 @@ type Occurrence struct {
 // Sheet adds up one graph's features after another's. It serves one goroutine.
 // Make one with [Counting] or [Tracing].
 type Sheet struct {
-	folding Folding
-	emit    func(*color.Counts) error
-	trace   func(Occurrence)
-	tally   Tally
+	folding    Folding
+	undirected bool
+	emit       func(*color.Counts) error
+	trace      func(Occurrence)
+	tally      Tally
 
 	ctx       context.Context
 	err       error
@@ -102,8 +103,25 @@ func (s *Sheet) Pass(count Counter, g *graph.Graph, number, copies int, scale fl
 // Folding returns how far the map may fold features.
 func (s *Sheet) Folding() Folding { return s.folding }
 
+// PromiseUndirected says that the counts will only ever meet those of undirected graphs, and are of such.
+func (s *Sheet) PromiseUndirected() { s.undirected = true }
+
+// AllUndirected reports that promise. One weighted feature may then stand for
+// those whose counts are equal in every undirected graph.
+func (s *Sheet) AllUndirected() bool { return s.undirected }
+
 // IsTracing reports whether each occurrence must be added with its vertices.
 func (s *Sheet) IsTracing() bool { return s.trace != nil }
+
+type poolingKey struct{}
+
+// WithPooling says that of the occurrences traced under ctx only each vertex's share matters.
+func WithPooling(ctx context.Context) context.Context {
+	return context.WithValue(ctx, poolingKey{}, true)
+}
+
+// MayPool reports whether a trace may give any vertices and counts that leave each vertex its share.
+func (s *Sheet) MayPool() bool { return s.ctx.Value(poolingKey{}) != nil }
 
 // SameEdges reports whether the counter has just seen these edges under other labels.
 func (s *Sheet) SameEdges() bool { return s.sameEdges }
@@ -126,9 +144,9 @@ func (s *Sheet) Trace(o Occurrence) { s.trace(o) }
 // Column returns the key under which a colour is now counted.
 func (s *Sheet) Column(key uint64) uint64 { return key ^ s.salt }
 
-// Remove takes back one count of a feature that was added too often.
-func (s *Sheet) Remove(key uint64) {
-	s.Add(key, -1)
+// Correct adds a count of either sign. A feature whose counts cancel out is dropped.
+func (s *Sheet) Correct(key uint64, count float64) {
+	s.Add(key, count)
 	s.zeros = true
 }
 
