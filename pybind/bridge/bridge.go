@@ -65,7 +65,7 @@ func Start(handle int64, operation, request, arrays string, threads int64, tempD
 	ctx = kernel.WithFunctions(ctx, pythonFunction)
 	ctx, c.cancel = context.WithCancel(context.WithValue(ctx, callKey{}, c))
 	keep(handle, c)
-	go func() {
+	inBackground(func() {
 		defer close(c.done)
 		err := run.Guard(func() error {
 			m := message{[]byte(request), parseTable(arrays)}
@@ -81,7 +81,25 @@ func Start(handle int64, operation, request, arrays string, threads int64, tempD
 		if err != nil {
 			c.reply, _ = newMessage(failure(err)) // numbers and strings always encode
 		}
-	}()
+	})
+}
+
+// idle reaches the goroutines whose calls have ended.
+var idle = make(chan func())
+
+// inBackground runs work on a goroutine of its own. It takes one of an earlier
+// call if it can, since growing a new stack would take longer than a small call's work.
+func inBackground(work func()) {
+	select {
+	case idle <- work:
+	default:
+		go func() {
+			for ; ; work = <-idle {
+				work()
+				work = nil // which holds the call's reply
+			}
+		}()
+	}
 }
 
 // Wait returns the reply to a call, or a question, or after so many milliseconds its progress.
