@@ -333,3 +333,81 @@ def test_damaged_files_are_read_or_refused(parser, tmp_path):
             assert name in str(error) or "edge_label=" in str(error), path.read_bytes()
         else:
             assert len(lm.wl_hash(X)) == len(X if y is None else y)
+
+
+@pytest.mark.parametrize("end", ["", "$$$\n"])
+def test_records_without_their_end_are_all_read(end, tmp_path):
+    check_molecules(write(tmp_path / "m.sdf", sdf().replace("$$$$\n", end)))
+
+
+def test_joined_and_truncated_molecules(tmp_path):
+    blocks = [Chem.MolToMolBlock(Chem.MolFromSmiles("C" * n), forceV3000=n == 4) for n in (2, 3, 4)]
+    assert lm.load_data(write(tmp_path / "m.sdf", "".join(blocks)))[0].n_nodes.tolist() == [2, 3, 4]
+    path = write(tmp_path / "m.sdf", "".join(blocks[0].splitlines(True)[:5]) + blocks[1] + "$$$$\n")
+    assert lm.load_data(path, errors="empty")[0].n_nodes.tolist() == [0, 3]
+    with pytest.raises(ValueError, match="line 18 ends a second molecule"):
+        lm.load_data(write(tmp_path / "m.sdf", "".join(blocks[:2]).replace("V2000", "")))
+
+
+def test_a_broken_record_is_not_one_without_a_target(tmp_path):
+    lines = sdf().splitlines(True)
+    path = write(tmp_path / "m.sdf", "".join(lines[:4] + lines[5:]))
+    assert lm.load_data(path, "y", errors="empty")[1].tolist() == MOLECULES.y.tolist()
+    for kept in lines[:4] + lines[5:], lines[:5] + lines[13:]:
+        with pytest.raises(ValueError, match="line 1: the molecule cannot be parsed"):
+            lm.load_data(write(path, "".join(kept)), "y")
+
+
+@pytest.mark.parametrize(
+    ("text", "want"),
+    [
+        ("smiles;ic;mw\nC.C;1.200;30,07\nCCO;950;46,07\nCCN;12.500;45,08", [1200, 950, 12500]),
+        ("smiles\tic\tmw\nCC\t1.200\t30,07\nCCO\t950\t46", [1200, 950]),
+        ("smiles;ic;mw\nCC;1.200;30.07\nCCO;950;46", [1.2, 950]),
+        ("smiles;ic;at\nCC;1.200;2,4\nCCO;0.950;1", [1.2, 0.95]),
+        ("smiles;ic\nCC;1.200\nCCO;1.000.000", [1200, 1e6]),
+        ("smiles,ic\nCC,1.200\nCCO,950", [1.2, 950]),
+        ("graph;source;target;weight;ic\na;0;1;0,5;1.200\nb;0;1;1,5;950", [1200, 950]),
+        ("smiles;ic\nCC;1.200\nCCO;950", None),
+        ("smiles;ic;a;b\nCC;1.200;1,5;1.5\nCCO;950;1;1", None),
+    ],
+)
+def test_the_whole_file_decides_the_decimal_mark(text, want, tmp_path):
+    path = write(tmp_path / "t.csv", text)
+    if want is None:
+        with pytest.raises(ValueError, match="line 2: ic is '1.200'.*decimal="):
+            lm.load_data(path, "ic")
+        assert lm.load_data(path, "ic", decimal=",")[1].tolist() == [1200, 950]
+    else:
+        assert lm.load_data(path, "ic")[1].tolist() == want
+
+
+def test_no_decimal_mark_applies_to_the_numbers_of_a_workbook(tmp_path):
+    pd.DataFrame({"smiles": ["C", "N"], "y": [1.234, "2,5"]}).to_excel(tmp_path / "t.xlsx")
+    assert lm.load_data(tmp_path / "t.xlsx", "y")[1].tolist() == [1.234, 2.5]
+
+
+def test_a_formula_that_was_never_computed(tmp_path):
+    pd.DataFrame({"smiles": ["C", "N"], "y": [1, "=1+1"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(ValueError, match="cell B3 has a formula"):
+        lm.load_data(tmp_path / "t.xlsx", "y")
+
+
+def test_the_column_that_names_the_graphs(tmp_path):
+    path = write(tmp_path / "m.smi", "C 1\nN 2\nO 3\n")
+
+    def targets(header):
+        return lm.load_data(
+            path, "y", table=write(tmp_path / "y.csv", f"{header},y\n3,1,.1\n2,2,.2\n1,3,.3")
+        )[1]
+
+    assert targets("rank,id").tolist() == [0.1, 0.2, 0.3]
+    assert targets("Compound ID,rank").tolist() == [0.3, 0.2, 0.1]
+    for header in "rank,number", "name,id":
+        with pytest.raises(ValueError, match="which disagree"):
+            targets(header)
+
+
+def test_words_for_no_value_are_named(tmp_path):
+    with pytest.warns(UserWarning, match="what 'None' stands for"):
+        lm.load_data(write(tmp_path / "t.csv", "smiles,y\nC,None\nN,Mild\nO,Severe\nS,\n"), "y")

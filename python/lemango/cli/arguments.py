@@ -9,7 +9,7 @@ from typing import Any
 
 from lemango.cli.expressions import KERNELS, parse_kernel, parse_value, setting
 from lemango.data.reading import Reading
-from lemango.files.formats import FORMATS
+from lemango.files.formats import FORMATS, would_read
 from lemango.files.options import Options, as_in_fit
 from lemango.kernels import Kernel
 
@@ -131,14 +131,16 @@ def kernel_of(args: argparse.Namespace, default: str = "WeisfeilerLeman") -> Ker
 
 
 def check_output(args: argparse.Namespace) -> None:
-    """Refuse an output that would replace one of the command's other files."""
-    output = getattr(args, "output", None)
-    if output is None or not output.expanduser().exists():
+    """Refuse an output that would replace one of the command's other files, or be read with them the next time."""
+    if getattr(args, "output", None) is None:
         return
-    inputs = (
-        value.expanduser()
-        for name, value in vars(args).items()
-        if isinstance(value, Path) and name != "output"
-    )
-    if any(source.exists() and source.samefile(output.expanduser()) for source in inputs):
+    paths = {name: value.expanduser() for name, value in vars(args).items() if isinstance(value, Path)}
+    output = paths.pop("output")
+    if output.exists() and any(path.exists() and path.samefile(output) for path in paths.values()):
         raise ValueError(f"{output} is an input; choose another name for the output")
+    for name in "data", "queries":
+        if name in paths and would_read(paths[name], output):
+            verb = "is" if output.exists() else "would become"
+            raise ValueError(
+                f"{output} {verb} an input, as it is read with {paths[name]}; write the output to another folder"
+            )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lemango.cli.arguments import add_table_output, options_of
 from lemango.cli.library import add_library, names_of, new_index, parsed_batches, row_of, saved_index
-from lemango.cli.output import joined_header, write_rows
+from lemango.cli.output import check_encoded, joined_header, write_rows
 from lemango.core.params import count
 from lemango.data.graphs import Graphs
 from lemango.files.columns import is_blank, read_numbers
@@ -36,6 +36,9 @@ def add_index(parser: argparse.ArgumentParser) -> None:
 
 def _index(args: argparse.Namespace) -> None:
     index = new_index(args)
+    for column in index.columns_:
+        for cell in column["name"], *column["cells"]:
+            check_encoded(cell)
     save(index, args.output)
     print(f"{len(index.kernel_.graphs_)} graphs saved as {args.output}")
 

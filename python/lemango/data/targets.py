@@ -199,8 +199,9 @@ def _mostly_single(counts: np.ndarray) -> bool:
     return bool(2 * np.count_nonzero(counts == 1) > len(counts))
 
 
-def _several_decimals(distinct: list[str]) -> bool:
-    return sum(bool(_DECIMAL.match(text)) for text in distinct) > 2
+def several_decimals(texts: list[str]) -> bool:
+    """Return whether so many different texts are fractions that no classifier takes them for classes."""
+    return sum(bool(_DECIMAL.match(text)) for text in set(texts)) > 2
 
 
 def looks_measured(texts: np.ndarray) -> bool:
@@ -208,7 +209,7 @@ def looks_measured(texts: np.ndarray) -> bool:
     distinct, counts = np.unique(texts, return_counts=True)
     numeric = sum(bool(_STARTS_AS_NUMBER.match(text)) for text in distinct.tolist())
     return (
-        _several_decimals(distinct.tolist())
+        several_decimals(distinct.tolist())
         or numeric > _FEW_CLASSES
         or (numeric > 4 and _mostly_single(counts))
     )
@@ -216,9 +217,10 @@ def looks_measured(texts: np.ndarray) -> bool:
 
 def _no_classes(distinct: list[str]) -> ValueError:
     odd = next(text for text in distinct if isinstance(parse_text(text), str))
+    stating = "" if several_decimals(distinct) else 'say task="classification" (--task in the command), or '
     return ValueError(
         f"y looks like measurements, but {odd!r:.60} is no number; correct or drop such values. "
-        'If they are classes, say task="classification" (--task in the command), or give them other names'
+        f"If they are classes, {stating}give them names that start with a letter"
     )
 
 
@@ -280,7 +282,7 @@ def encode_classes(y: np.ndarray, fractions: bool = False) -> tuple[np.ndarray, 
         classes.dtype.kind == "U"
         and not fractions
         and _parsed(classes.tolist()) is None
-        and _several_decimals(classes.tolist())
+        and several_decimals(classes.tolist())
     ):
         raise _no_classes(classes.tolist())
     return classes, numbers

@@ -10,41 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from lemango.data.missing import is_missing
-from lemango.data.targets import Task, check_targets, looks_measured, parse_text
+from lemango.data.targets import Task, check_targets, looks_measured, parse_text, several_decimals
+from lemango.files.decimals import plain_numbers
 from lemango.files.places import by_place
 from lemango.files.table import Table
 
-_WITH_COMMA = re.compile(r"[-+−]?\d+,(\d+)([eE][-+]?\d+)?\s*%?")
-_GROUPED = {
-    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}([{group}' \xa0\u202f]\d{{3}})+(\{mark}\d+)?")
-    for mark, group in ((".", ","), (",", "."))
-}
-"""By decimal mark, a number whose thousands are marked."""
 _UNDECODED = re.compile("[\ud800-\udfff\ufffd]")
-_SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
-
-
-def _decimal_mark(cells: set[str]) -> str | None:
-    """Return the mark that some cell proves and none contradicts. "1,234" proves nothing."""
-    commas = {cell for cell in cells if _WITH_COMMA.fullmatch(cell) and not _GROUPED["."].fullmatch(cell)}
-    commas |= {cell for cell in cells if "," in cell and "." in cell and _GROUPED[","].fullmatch(cell)}
-    points = {cell for cell in cells if "." in cell and not _GROUPED[","].fullmatch(cell)}
-    if bool(commas) == bool(points):
-        return None
-    return "," if commas else "."
-
-
-def plain_numbers(cells: list[str], decimal: str | None) -> list[str]:
-    """Return cells with each number spelled as Python does, where that is beyond doubt."""
-    distinct = set(cells)
-    mark = decimal or _decimal_mark(distinct)
-    plain = {}
-    for cell in distinct if mark else ():
-        if _GROUPED[str(mark)].fullmatch(cell):
-            plain[cell] = re.sub(rf"[^-+−\d\{mark}]", "", cell).replace(",", ".")
-        elif mark == "," and _WITH_COMMA.fullmatch(cell):
-            plain[cell] = cell.replace(",", ".")
-    return [plain.get(cell, cell) for cell in cells]
+_SPREADSHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!")
 
 
 def is_blank(cell: str) -> bool:
@@ -87,14 +59,14 @@ def _values(table: Table, column: int, decimal: str | None, task: Task | None) -
     rows = [i for i, cell in enumerate(cells) if not is_blank(cell)]
     if not rows:
         raise ValueError(f"{table.source} has no value in the column {table.names[column]!r}")
-    texts = _one_spelling(plain_numbers([cells[i] for i in rows], decimal))
+    texts = _one_spelling(plain_numbers(table.take(rows), column, decimal))
     check_decoded(table, column)
     with by_place(table.take(rows).where):
         present = check_targets(texts, len(texts), keep_text=False)
     if present.dtype.kind == "U" and (task == "regression" or (task is None and looks_measured(present))):
         row = next(row for row, text in zip(rows, texts, strict=True) if isinstance(parse_text(text), str))
         advice = "say which --decimal mark it has" if "," in cells[row] else "correct or remove the row"
-        advice += "" if task else ", or say --task classification"
+        advice += "" if task or several_decimals(texts) else ", or say --task classification"
         raise _refuse_cell(table, row, column, f"which is no number; {advice}")
     values: list[object] = [None] * len(cells)
     for row, value in zip(rows, present.tolist(), strict=True):

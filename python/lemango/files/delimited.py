@@ -138,4 +138,4 @@ def read_delimited(source: Source, encoding: str, score: Score, sought: str) -> 
         header = header._replace(names=["", *header.names])
     records = _Records(source.name, itertools.chain([first_row], below), header)
     rows = _fitted(source.name, records, len(header.names), row_names or header.separator == " ")
-    return in_batches(source.name, header.names, rows)
+    return in_batches(source.name, header.names, rows, header.separator)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from lemango.data.adapters.frames import USUAL_NAMES, Frame, from_frames
 from lemango.data.graphs import Graphs
-from lemango.files.columns import check_decoded, is_blank, plain_numbers, typed
+from lemango.files.columns import check_decoded, is_blank, typed
+from lemango.files.decimals import plain_numbers
 from lemango.files.options import Options
 from lemango.files.table import Batch, Table, simplified
 
@@ -51,14 +52,15 @@ class _Parts:
         columns: dict[str, Any] = {name: [cell or None for cell in cells[name]] for name in naming}
         for name in cells:
             if name not in naming + asked and any(cells[name]):
-                columns[name] = typed(plain_numbers(cells[name], decimal))
+                columns[name] = typed(plain_numbers(table, table.find(name), decimal))
         self.frame = text._replace(data=pd.DataFrame(columns, dtype=object))
 
     def by_graph(self, name: str) -> dict[str, str]:
         """Return each graph's cell in a column, which need be filled in only one of its rows."""
         values: dict[str, str] = {}
+        column = self.table.find(name)
         for row, (graph, cell) in enumerate(zip(self.cells[self.graph], self.cells[name], strict=True)):
-            if not is_blank(cell) and values.setdefault(graph, cell) != cell:
+            if not is_blank(cell) and values.setdefault(graph, self.table.rows[row][column]).strip() != cell:
                 raise ValueError(
                     f"{self.table.where(row)}: {name} is {cell!r}, but was {values[graph]!r} for the same graph"
                 )
@@ -77,4 +79,7 @@ def read_edges(edges: Table, vertices: Table | None, wanted: Sequence[str], opti
     columns = {name: parts.by_graph(name) for parts in tables for name in parts.of_graphs}
     rows = [[graph, *(column.get(graph, "") for column in columns.values())] for graph in names]
     places = [f"graph {graph!r}" for graph in names]
-    return Batch(Graphs(*graphs), Table(edges.source, [tables[0].graph, *columns], rows, places))
+    marks = {
+        simplified(name): parts.table.marks[simplified(name)] for parts in tables for name in parts.of_graphs
+    }
+    return Batch(Graphs(*graphs), Table(edges.source, [tables[0].graph, *columns], rows, places, marks=marks))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from lemango.core.files import PathLike
 from lemango.data.datasets import load_graph6, load_tu
@@ -25,7 +26,7 @@ from lemango.files.molecules import (
     smiles_columns,
 )
 from lemango.files.options import Options
-from lemango.files.sources import Source, in_folder, in_zip
+from lemango.files.sources import Source, in_folder, in_zip, visible
 from lemango.files.table import Batch, Table, numbered, stacked
 from lemango.files.tables import TABLES, read_table
 from lemango.saving.persistence import load
@@ -37,6 +38,7 @@ FORMATS = (
 )
 _GRAPH6 = (".g6", ".s6", ".d6", ".graph6", ".sparse6", ".digraph6")
 _TEXTS = (".txt", ".dat", ".data", ".gspan", ".lg", "")
+_TU_EDGES = re.compile(r"_a(_sparse)?\.txt$", re.IGNORECASE)
 _NOTES = re.compile(r"readme|licen[cs]e|notes?\b", re.IGNORECASE)
 
 
@@ -57,16 +59,20 @@ def _given(path: PathLike) -> Source:
     return Source.of(Path(path).expanduser())
 
 
-def _vertices_beside(source: Source, others: Sequence[Source], options: Options) -> Source | None:
-    """Return the table of vertices: the user's, or the one that is named like the edges'."""
-    if options.vertices is not None:
-        return _given(options.vertices)
-    name = source.path.name.lower()
-    names = {
+def _names_of_vertices(edges: str) -> set[str]:
+    name = edges.lower()
+    return {
         name.replace("edges", "vertices"),
         name.replace("edges", "nodes"),
         name.replace("edge", "node"),
     } - {name}
+
+
+def _vertices_beside(source: Source, others: Sequence[Source], options: Options) -> Source | None:
+    """Return the table of vertices: the user's, or the one that is named like the edges'."""
+    if options.vertices is not None:
+        return _given(options.vertices)
+    names = _names_of_vertices(source.path.name)
     return next((other for other in others if other.path.name.lower() in names), None)
 
 
@@ -152,7 +158,7 @@ def _several_files(
     path: Path, sources: list[Source], wanted: Sequence[str], options: Options
 ) -> Iterator[Batch]:
     """Read a folder or a zip."""
-    if any(re.search(r"_a(_sparse)?\.txt$", source.path.name, re.IGNORECASE) for source in sources):
+    if any(_TU_EDGES.search(source.path.name) for source in sources):
         graphs, y = load_tu(path, options.directed)
         return _joined(
             iter([Batch(graphs, numbered(str(path), len(graphs)), y, y is not None and y.dtype.kind == "i")]),
@@ -181,6 +187,44 @@ def _several_files(
         else _only(path, tables, "tables; choose the one with the targets by --table, or table= in Python")
     )
     return _joined(batches, side, options)
+
+
+def _may_be_data(source: Source, folder: list[Source]) -> bool:
+    """Return whether reading a folder with these files may take this one."""
+    name = source.path.name.lower()
+    datasets = [
+        _TU_EDGES.sub("_", other.path.name).lower() for other in folder if _TU_EDGES.search(other.path.name)
+    ]
+    if datasets:
+        return name.startswith(tuple(datasets)) and source.suffix in (".txt", ".json")
+    if _NOTES.match(name) or not visible(source.path):
+        return False
+    usual = (*TABLES, *GRAPH_FILES, *SD_FILES, *SMILES_FILES)
+    return source.suffix in usual or (
+        source.suffix in _TEXTS and not any(other.suffix in usual for other in folder)
+    )
+
+
+def would_read(data: Path, file: Path) -> bool:
+    """Return whether reading ``data`` may take ``file`` with it, now or once that exists."""
+    places = {file.resolve(), file.parent.resolve() / file.name}  # which differ for a link
+    if not data.is_dir():
+        names = _names_of_vertices(data.name)
+        beside = (
+            [other.resolve() for other in data.parent.glob("*") if other.name.lower() in names]
+            if names
+            else []
+        )
+        return any(
+            p in beside or (p.parent == data.parent.resolve() and p.name.lower() in names) for p in places
+        )
+    folder = in_folder(data)
+    sources = [source for source in folder if (data / source.path).resolve() in places]
+    for place in places:
+        if place.is_relative_to(data.resolve()):
+            inner = PurePosixPath(place.relative_to(data.resolve()).as_posix())
+            sources.append(Source(str(place), inner, 0, io.BytesIO))
+    return any(_may_be_data(source, folder) for source in sources)
 
 
 def is_saved(path: Path) -> bool:

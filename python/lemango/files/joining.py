@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from lemango.files.table import Table, simplified
+
+_IDENTIFIER = re.compile(
+    r"(.*[\W_])?(graph|file|mol|molecule|compound|[cs])?(id|identifier|name|title|key|path)|graph|file|mol|molecule|compound"
+)
 
 
 def _spellings(name: str) -> list[str]:
@@ -14,6 +19,10 @@ def _spellings(name: str) -> list[str]:
     parts = PurePosixPath(name).parts
     tails = ["/".join(parts[i:]) for i in range(len(parts))]
     return [name, *(tail.rsplit(".", cut)[0] for cut in range(3) for tail in tails)]
+
+
+def _row_of(spellings: list[str], rows: dict[str, int]) -> int | None:
+    return next((rows[spelling] for spelling in spellings if spelling in rows), None)
 
 
 class SideTable:
@@ -28,14 +37,34 @@ class SideTable:
     def _cells(self, column: int) -> list[str]:
         return [cell.replace("\\", "/").removeprefix("./") for cell in self.table.cells(column)]
 
+    def _fitting(self, known: set[str]) -> list[int]:
+        """Return the columns that may name the graphs, starting with the one that names the most."""
+        found = [[cell for cell in self._cells(j) if cell in known] for j in range(len(self.table.names))]
+        hits = [len(set(cells)) for cells in found]
+        fitting = [j for j in range(len(hits)) if hits[j] and 2 * hits[j] >= max(hits)]
+        fitting.sort(key=lambda j: -hits[j])
+        named = [j for j in fitting if _IDENTIFIER.fullmatch(simplified(self.table.names[j]))]
+        return named or [j for j in fitting if hits[j] == len(found[j])] or fitting
+
+    def _disagree(self, first: int, second: int, names: list[list[str]]) -> bool:
+        """Return whether two columns give some graph different rows."""
+        both = [{cell: row for row, cell in enumerate(self._cells(j)) if cell} for j in (first, second)]
+        matches = ({_row_of(spellings, rows) for rows in both} - {None} for spellings in names)
+        return any(len(rows) > 1 for rows in matches)
+
     def _choose_key(self, names: list[list[str]]) -> int:
-        known = {spelling for own in names for spelling in own}
-        hits = [len(known.intersection(self._cells(j))) for j in range(len(self.table.names))]
-        if not any(hits):
+        fitting = self._fitting({spelling for own in names for spelling in own if spelling})
+        if not fitting:
             raise ValueError(
                 f"{self.table.source} has no column that names the graphs, such as {names[0][0]!r}"
             )
-        key = hits.index(max(hits))
+        key, *others = fitting
+        for other in others:
+            if self._disagree(key, other, names):
+                raise ValueError(
+                    f"{self.table.source} may name the graphs in the column {self.table.names[key]!r} or in "
+                    f"{self.table.names[other]!r}, which disagree; call the right one 'id', and the other one 'other'"
+                )
         for row, name in enumerate(self._cells(key)):
             if name and self.table.rows[self.rows.setdefault(name, row)] != self.table.rows[row]:
                 raise ValueError(f"{self.table.where(row)}: {name!r} has another row before this one")
@@ -56,13 +85,14 @@ class SideTable:
         )
         rows = []
         for spellings, row in zip(names, graphs.rows, strict=True):
-            match = next((self.rows[spelling] for spelling in spellings if spelling in self.rows), None)
+            match = _row_of(spellings, self.rows)
             if match is not None and self.claimed.setdefault(match, spellings[0]) != spellings[0]:
                 raise ValueError(
                     f"{self.table.where(match)} may mean {self.claimed[match]!r} or {spellings[0]!r}; give the whole path"
                 )
             rows.append(row + ["" if match is None else self.table.rows[match][j] for j in added])
-        return replace(graphs, names=graphs.names + [self.table.names[j] for j in added], rows=rows)
+        header = graphs.names + [self.table.names[j] for j in added]
+        return replace(graphs, names=header, rows=rows, marks=graphs.marks | self.table.marks)
 
     def warn_of_unused_rows(self) -> None:
         """Count the rows that named no graph."""

@@ -72,14 +72,19 @@ def load_rows(
 ) -> Loaded:
     """Read a whole file, and warn of the rows that have none of the ``targets``. Keep further ``columns`` as text."""
     wanted = [*targets, *columns, *options.descriptors]
-    parts, tables, total = [], [], 0
+    parts, tables, total, blanks = [], [], 0, set[str]()
     for batch in read_batches(path, options, wanted):
         table = batch.table
         target_cells = [table.cells(table.find(name)) for name in targets]
         rows = [
             i for i in range(len(table.rows)) if not targets or not all(is_blank(c[i]) for c in target_cells)
         ]
-        check_parsed(batch, rows, options)
+        # A broken record of an SDF may have lost its target too.
+        broken = [i for i, molecule in enumerate(batch.molecules or ()) if molecule is None]
+        check_parsed(batch, sorted(rows + broken), options)
+        blanks.update(
+            cells[i] for i in set(range(len(table.rows))).difference(rows) for cells in target_cells
+        )
         parts.append(batch.graphs if len(rows) == len(table.rows) else batch.graphs[rows])
         tables.append(table.only(sorted(set(map(table.find, wanted)))).take(rows))
         total += len(table.rows)
@@ -92,9 +97,11 @@ def load_rows(
         raise ValueError(f"{table.source} has no row with a value for {names}")
     y = read_targets(table, targets, options.decimal, task)
     if len(graphs) < total:
-        warnings.warn(
-            f"{total - len(graphs)} of {total} rows have no value for {names}, and are left out", stacklevel=3
-        )
+        message = f"{total - len(graphs)} of {total} rows have no value for {names}, and are left out"
+        spelled = " and ".join(map(repr, sorted(blanks - {""})))
+        if spelled:
+            message += f". No value is also what {spelled} stands for; if that is a class, rename it"
+        warnings.warn(message, stacklevel=3)
     return Loaded(graphs, y, table, False)
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from lemango.core.params import extra
 from lemango.data.adapters.rdkit import from_molecules
 from lemango.data.graphs import Graphs
+from lemango.files.decimals import with_marks
 from lemango.files.options import Options
 from lemango.files.places import by_place
 from lemango.files.sources import Source
@@ -19,6 +21,8 @@ SMILES_FILES, SD_FILES = (".smi", ".smiles", ".ism", ".cxsmiles"), (".sdf", ".sd
 
 _SMILES_AND_REST = re.compile(r"(\S+(?: \|[^|]*\|(?=\s|$))?)\s?(.*)", re.DOTALL)
 _FIELD = re.compile(r">.*?<(.+)>")
+_COUNTS = re.compile(r"[ \d]{12,}[Vv][23]000")
+"""The fourth line of a molecule."""
 _SDF_BATCH = 500  # RDKit's molecules are large
 
 
@@ -50,9 +54,8 @@ def molecules_of(table: Table, options: Options) -> Batch:
     return _batch(table, table.cells(columns[0]), options)
 
 
-def read_smiles(source: Source, options: Options) -> Iterator[Batch]:
-    """Yield the molecules of a file with SMILES and a name on each line, or with further columns under a header."""
-    numbered = ((f"line {i}", line.strip()) for i, line in enumerate(source.lines(options.encoding), 1))
+def _smiles_tables(source: Source, encoding: str) -> Iterator[Table]:
+    numbered = ((f"line {i}", line.strip()) for i, line in enumerate(source.lines(encoding), 1))
     lines = ((place, line) for place, line in numbered if line and not line.startswith("#"))
     first = list(itertools.islice(lines, 1))
     text = first[0][1] if first else ""
@@ -67,50 +70,71 @@ def read_smiles(source: Source, options: Options) -> Iterator[Batch]:
             return [smiles, *rest.split("\t")]
         return [smiles, *rest.rsplit(None, len(names) - 2)]  # only the name may have spaces
 
-    for table in in_batches(source.name, names, ((place, cells(line)) for place, line in lines)):
+    return in_batches(source.name, names, ((place, cells(line)) for place, line in lines))
+
+
+def read_smiles(source: Source, options: Options) -> Iterator[Batch]:
+    """Yield the molecules of a file with SMILES and a name on each line, or with further columns under a header."""
+    for table in with_marks(partial(_smiles_tables, source, options.encoding)):
         yield _batch(table, table.cells(0), options)
 
 
 def _records(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """Yield each record's first line number and its lines, so that a broken one cannot take the next with it."""
-    first, record = 1, list[str]()
-    for number, line in enumerate(source.lines(encoding, "replace"), 1):
-        if not line.startswith("$$$$"):
-            record.append(line)
+    first, record, counted, ended = 1, list[str](), False, False
+    for number, line in enumerate(source.lines(encoding), 1):
+        if line.startswith("$$$$"):
+            yield first, record
+            first, record, counted, ended = number + 1, [], False, False
             continue
-        yield first, record
-        first, record = number + 1, []
+        if _COUNTS.match(line):
+            if counted:  # the next molecule has begun without a $$$$
+                yield first, record[:-3]
+                first, record, ended = number - 3, record[-3:], False
+            counted = True
+        elif line.startswith("M  END"):
+            if ended:
+                raise ValueError(
+                    f"{source.name}, line {number} ends a second molecule in the record from line {first}; "
+                    "put a line with $$$$ between them"
+                )
+            ended = True
+        record.append(line)
     if any(map(str.strip, record)):
         yield first, record
 
 
-def _field_names(source: Source, encoding: str) -> list[str]:
-    names: dict[str, None] = {}
-    for line in source.lines(encoding, "replace"):
-        if line.startswith(">") and (match := _FIELD.match(line)):
-            names[match[1]] = None
-    return list(names)
+def _fields(record: list[str]) -> dict[str, str]:
+    """Return a record's data, also if its molecule is broken."""
+    fields, lines = {}, iter(record[3:])
+    for line in lines:
+        match = _FIELD.match(line)
+        if match:
+            fields[match[1]] = "".join(itertools.takewhile(str.strip, lines)).removesuffix("\n")
+    return fields
+
+
+def _sdf_tables(source: Source, encoding: str) -> Iterator[Table]:
+    """Yield a row per record: its title and its fields, and after these the record itself."""
+    matches = (_FIELD.match(line) for line in source.lines(encoding) if line.startswith(">"))
+    fields = list(dict.fromkeys(match[1] for match in matches if match))
+    names = ["title" if "name" in map(simplified, fields) else "name", *fields]
+    records = _records(source, encoding)
+    while batch := list(itertools.islice(records, _SDF_BATCH)):
+        rows = []
+        for _, lines in batch:
+            title, values = "".join(lines[:1]).rstrip("\n"), _fields(lines)
+            rows.append([title, *(values.get(name, "") for name in fields), "".join(lines)])
+        yield Table(source.name, names, rows, [f"line {first}" for first, _ in batch])
 
 
 def read_sdf(source: Source, options: Options) -> Iterator[Batch]:
     """Yield the molecules of an SDF, with a column for their titles and for each data field."""
-    chem, fields = extra("rdkit.Chem", "chem"), _field_names(source, options.encoding)
-    names = ["title" if "name" in map(simplified, fields) else "name", *fields]
-    records, total = _records(source, options.encoding), 0
-    while batch := list(itertools.islice(records, _SDF_BATCH)):
-        molecules, rows, places = [], [], []
+    chem, table = extra("rdkit.Chem", "chem"), None
+    for table in with_marks(partial(_sdf_tables, source, options.encoding)):
+        records = (row[-1].encode(errors="replace") for row in table.rows)
         with extra("rdkit.rdBase", "chem").BlockLogs():
-            for first, lines in batch:
-                supplier = chem.SDMolSupplier()
-                supplier.SetData("".join(lines) + "\n$$$$\n", sanitize=False, removeHs=False)
-                molecule = next(supplier, None)
-                values = [
-                    molecule.GetProp(name) if molecule and molecule.HasProp(name) else "" for name in fields
-                ]
-                molecules.append(molecule)
-                rows.append(["".join(lines[:1]).rstrip("\n"), *values])
-                places.append(f"line {first}")
-        total += len(rows)
-        yield _batch(Table(source.name, names, rows, places), molecules, options)
-    if not total:
+            molecules = [chem.MolFromMolBlock(record, sanitize=False, removeHs=False) for record in records]
+        yield _batch(table.only(range(len(table.names))), molecules, options)
+    if table is None:
         raise ValueError(f"{source.name} has no molecules")

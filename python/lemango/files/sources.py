@@ -106,7 +106,8 @@ def check_expansion(archive: zipfile.ZipFile, name: str, size: int) -> None:
         raise _absurd(name, size)
 
 
-def _visible(path: PurePosixPath) -> bool:
+def visible(path: PurePosixPath) -> bool:
+    """Return whether a place in a folder or a zip is not hidden."""
     return not any(part.startswith((".", "~$")) or part == "__MACOSX" for part in path.parts)
 
 
@@ -114,7 +115,7 @@ def in_folder(folder: Path) -> list[Source]:
     """Return the files at any depth in a folder, without hidden ones."""
     places = ((path, PurePosixPath(path.relative_to(folder).as_posix())) for path in folder.rglob("*"))
     return [
-        Source.of(path)._replace(path=place) for path, place in places if _visible(place) and path.is_file()
+        Source.of(path)._replace(path=place) for path, place in places if visible(place) and path.is_file()
     ]
 
 
@@ -126,6 +127,6 @@ def in_zip(archive: zipfile.ZipFile, path: Path) -> list[Source]:
         if member.flag_bits & 1:
             raise ValueError(f"{path} is encrypted; unpack it first")
         place = PurePosixPath(member.filename.replace("\\", "/"))
-        if not member.is_dir() and place.name and _visible(place):
+        if not member.is_dir() and place.name and visible(place):
             sources.append(Source(f"{path}/{place}", place, member.file_size, partial(archive.open, member)))
     return sources

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,21 @@ def simplified(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+class Typed(str):
+    """The text of a cell that its file holds as a number, a date or a truth value. No decimal mark applies to it."""
+
+    value: Any = None
+    """What a workbook held, to be written to another one in its ``number_format``."""
+    number_format = "General"
+
+
+def as_cell(value: Any) -> str:
+    """Return the text of a value from a file that has types."""
+    if isinstance(value, float):
+        return Typed(value) if value == value else ""
+    return "" if value is None else str(value)
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells as they were typed. Every row has at least a cell per name."""
@@ -31,6 +46,10 @@ class Table:
     rows: list[list[str]]
     places: list[str]
     """Where each row is in the source, such as ``"line 7"``."""
+    separator: str = ""
+    """That of a text file's cells."""
+    marks: dict[str, Callable[[], set[str]]] = field(default_factory=dict)
+    """By a column's simplified name, a function that gives the decimal marks that its whole file suggests."""
 
     def where(self, row: int) -> str:
         """Name a row for a message."""
@@ -67,7 +86,9 @@ def stacked(tables: Sequence[Table]) -> Table:
     return replace(tables[0], rows=rows, places=[place for table in tables for place in table.places])
 
 
-def in_batches(source: str, names: list[str], rows: Iterable[tuple[str, list[str]]]) -> Iterator[Table]:
+def in_batches(
+    source: str, names: list[str], rows: Iterable[tuple[str, list[str]]], separator: str = ""
+) -> Iterator[Table]:
     """Yield rows, each with its place, a few thousand at a time.
 
     Empty rows are skipped, as are repeats of the header and PubChem's descriptions of the columns.
@@ -81,7 +102,7 @@ def in_batches(source: str, names: list[str], rows: Iterable[tuple[str, list[str
     data, empty = ((place, cells) for place, cells in padded if is_data(cells)), True
     while batch := list(itertools.islice(data, BATCH_ROWS)):
         empty = False
-        yield Table(source, names, [cells for _, cells in batch], [place for place, _ in batch])
+        yield Table(source, names, [cells for _, cells in batch], [place for place, _ in batch], separator)
     if empty:
         raise ValueError(f"{source} has no rows of data")
 
