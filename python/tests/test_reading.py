@@ -147,6 +147,28 @@ def test_direction(estimator):
     assert len(output(estimator.fit(mixed[:6], range(6)), mixed[6:])) == 6
 
 
+def test_strings_do_not_pass_for_integers():
+    def labelled(labels):
+        graph = nx.path_graph(3)
+        nx.set_node_attributes(graph, dict(enumerate(labels)), "label")
+        return [graph]
+
+    for first, second in itertools.permutations([[1, 1, 2], ["1", "1", "2"]]):
+        with pytest.raises(ValueError, match="label both alike"):
+            lm.WeisfeilerLeman().fit(labelled(first)).transform(labelled(second))
+    assert lm.WeisfeilerLeman().fit(labelled([1, 1, 2])).transform(labelled([1, 1, "x"]))[0, 0] > 0
+
+
+def test_format_1_takes_kekulised_molecules_as_they_are():
+    molecules = [Chem.MolFromSmiles(text) for text in ("c1ccccc1", "Oc1ccccc1")]
+    for molecule in molecules:
+        Chem.Kekulize(molecule, True)
+    model = lm.load(Path(__file__).parent / "saved" / "kekulised_in_format_1.lemango")
+    assert_allclose(model.predict(molecules), [1.55790357, 2.4668206])
+    unsanitised = Chem.MolFromSmiles("C1=CC=CC=C1", sanitize=False)  # as from an SDF
+    assert_array_equal(model.predict([unsanitised]), model.predict(["c1ccccc1"]))
+
+
 def test_keys_are_kept():
     graphs = [nx.path_graph(3), nx.path_graph(4)]
     for graph in graphs:

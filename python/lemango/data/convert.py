@@ -160,8 +160,10 @@ def _check_forms(graphs: Packed, reading: Reading, uses: UsesLabels) -> None:
     same_source = graphs.reading.get("source") == reading.get("source")
     for option, kind, items in _sides(graphs):
         known = reading.get("forms", {}).get(option)
-        if not known or not items.values or (same_source and known != [_UNLABELLED]):
+        if not known or not items.values:
             continue
+        if same_source and any(_form(value) in known for value in items.values):
+            continue  # labels of a new kind among familiar ones are just new labels
         strange = np.array([_form(value) not in known for value in items.values] + [False])
         strange = strange[items.columns["labels"]]
         if strange.any() and uses(option):

@@ -32,7 +32,7 @@ class Chemistry(NamedTuple):
     named: list[str] | None = None
     """The invariants in the user's order, unless they were left at the default."""
     format_1: bool = False
-    """Whether to take RDKit's own hydrogens and stereocentres, as models saved in format 1 have them."""
+    """Whether to take RDKit's own hydrogens and stereocentres, and kekulised bonds, as models saved in format 1 have them."""
 
     @classmethod
     def chosen(
@@ -101,10 +101,21 @@ class _Standardizer:
             return molecule
         return self._sanitized(molecule, keep_hydrogens=False)
 
+    def _has_aromatic_bonds(self, molecule: Any) -> bool:
+        return any(bond.GetBondType() == self.chem.BondType.AROMATIC for bond in molecule.GetBonds())
+
+    def _kekulised(self, molecule: Any) -> bool:
+        """Return whether a molecule has no aromatic bonds although it was sanitised, which sets hybridisations."""
+        unset = self.chem.HybridizationType.UNSPECIFIED
+        sanitised = any(atom.GetHybridization() != unset for atom in molecule.GetAtoms())
+        return sanitised and not self._has_aromatic_bonds(molecule)
+
     def _copy(self, given: Any) -> Any:
         molecule = self.chem.Mol(given)
         molecule.UpdatePropertyCache(strict=False)
         molecule = self._sanitized(molecule, self.chemistry.hydrogens)
+        if self.chemistry.format_1 and self._has_aromatic_bonds(molecule) and self._kekulised(given):
+            return self.chem.Mol(given)
         if not self.stereo or not molecule.GetNumAtoms():
             return molecule
         # Parsers and pickles leave stereochemistry in different states, and SMILES can say it in only one.
