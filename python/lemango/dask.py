@@ -180,9 +180,14 @@ def feature_matrix(feature_map: FeatureMap, partitions: Iterable[Any]) -> Any:
     return da.concatenate(chunks)
 
 
+def _as_array(result: Any) -> np.ndarray:
+    """Put the arrays of a method that returns several along a last axis."""
+    return np.stack(result, axis=-1) if isinstance(result, tuple) else np.asarray(result)
+
+
 def _predict(model: Any, method: str, partition: Any, none: np.ndarray) -> np.ndarray:
     graphs = gather(_called(partition))
-    return getattr(model, method)(graphs) if len(graphs) else none
+    return _as_array(getattr(model, method)(graphs)) if len(graphs) else none
 
 
 def predict(model: Any, partitions: Iterable[Any], method: str = "predict") -> Any:
@@ -196,17 +201,19 @@ def predict(model: Any, partitions: Iterable[Any], method: str = "predict") -> A
     model
         Any of lemango's models, or a pipeline or search that starts with one of its estimators.
     method
-        The model's method to call, such as ``"predict_proba"``.
+        The model's method to call, such as ``"predict_proba"``. ``"predict_interval"`` gives a pair of arrays.
     """
     if not callable(getattr(model, method, None)):
         raise ValueError(f"{model!r:.80} has no method {method!r}")
     check_is_fitted(model)
     # Our own models take no graphs at all, which shows the type and the columns of their results.
     blank = Graphs.concatenate([]) if isinstance(model, GraphEstimator) else Graphs.from_edges([], [0])
-    none = np.asarray(getattr(model, method)(blank))[:0]
+    example = getattr(model, method)(blank)
+    none = _as_array(example)[:0]
     partitions, shared = partitions if isinstance(partitions, Graphs) else list(partitions), _literal(model)
     chunks = []
     for task, part in zip(_delayed(partitions), partitions, strict=True):
         shape = (len(part) if isinstance(part, Graphs) else np.nan, *none.shape[1:])
         chunks.append(da.from_delayed(dask.delayed(_predict)(shared, method, task, none), shape, none.dtype))
-    return da.concatenate(chunks, allow_unknown_chunksizes=True) if chunks else da.from_array(none)
+    whole = da.concatenate(chunks, allow_unknown_chunksizes=True) if chunks else da.from_array(none)
+    return tuple(whole[..., i] for i in range(len(example))) if isinstance(example, tuple) else whole

@@ -1,5 +1,7 @@
 """The command line and the C library."""
 
+import contextlib
+import datetime
 import gzip
 import io
 import os
@@ -9,6 +11,7 @@ from functools import partial
 
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from conftest import ROOT
@@ -208,6 +211,79 @@ def test_tables_as_people_save_them(name, content, options, command, tmp_path):
 def test_errors_name_their_cause(change, line, message, command, tmp_path):
     (tmp_path / "table.csv").write_text(TABLE.replace(*change), "utf-8")
     assert message in command(line, status=1)
+
+
+def test_no_output_lands_among_the_inputs(command, tmp_path):
+    (tmp_path / "d").mkdir()
+    (tmp_path / "d/edges.csv").write_text("graph,source,target\na,0,1\nb,0,1\n")
+    assert "would become an input" in command("pick d/edges.csv -n 1 -o d/nodes.csv", status=1)
+    (tmp_path / "d/vertices.csv").write_text("graph,vertex\na,0\na,1\nb,0\nb,1\n")
+    for data in "d", "d/edges.csv":
+        assert "is an input" in command(f"gram {data} -o d/../d/vertices.csv", status=1)
+    assert "is an input" in command("search table.csv d -o d/edges.csv", status=1)
+    assert "would become an input" in command("pick d -n 1 -o d/p.csv", status=1)
+    lm.save_tu(lm.make_csl()[0][:2], [0, 1], "tu")
+    assert "is an input" in command(f"gram tu -o {next((tmp_path / 'tu').rglob('*_A.txt'))}", status=1)
+    for line in "gram d -o d/K.txt", "gram tu -o tu/K.txt", "pick d/edges.csv -n 1 -o d/p.csv":
+        command(line)
+        command(line)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_batches_share_their_decimal_mark(order, command, tmp_path, monkeypatch):
+    monkeypatch.setattr("lemango.files.table.BATCH_ROWS", 2)
+    rows = ["CCO\t1,5\n", "C\t1\n", "C\t2\n", "C\t3\n", "CCO\t1.200\n"][::order]
+    (tmp_path / "new.tsv").write_text("smiles\tT\n" + "".join(rows))
+    top = command("search table.csv new.tsv --highest T --top 1 -n 1")
+    assert top.splitlines()[1].startswith("CCO,1.200,")
+
+
+def test_cells_of_a_workbook_come_back(command, tmp_path):
+    book = openpyxl.Workbook()
+    row = ["CCO", 7, datetime.datetime(2024, 3, 1), True, 0.123456789, "007"]
+    book.active.append(["smiles", "id", "day", "pure", "share", "code"])
+    book.active.append(row)
+    book.active["B2"].number_format = "000"
+    book.save("in.xlsx")
+    assert command("pick in.xlsx -n 1").splitlines()[1] == "CCO,007,2024-03-01,TRUE,0.123456789,007"
+    command("pick in.xlsx -n 1 -o out.xlsx")
+    cells = openpyxl.load_workbook("out.xlsx").active[2]
+    assert [cell.value for cell in cells] == row
+    assert (cells[1].number_format, cells[3].data_type) == ("000", "b")
+    command("index in.xlsx -o in.lemango")
+    assert "CCO,007,2024-03-01,TRUE" in command("pick in.lemango -n 1")
+
+
+@pytest.mark.parametrize("line", ["pick t.csv -n 1 -o out.xlsx", "index t.csv -o t.lemango"])
+def test_undecoded_text_is_not_replaced(line, command, tmp_path):
+    (tmp_path / "t.csv").write_bytes("smiles,by\nC,Müller\n".encode("cp1252"))
+    assert "--encoding" in command(line, status=1)
+    command(f"{line} --encoding cp1252")
+
+
+def test_advice_that_leads_nowhere_is_not_given(command, tmp_path):
+    (tmp_path / "table.csv").write_text(TABLE.replace("2.5", ">10"), "utf-8")
+    for task in "", "--task classification":
+        said = command(f"fit table.csv --target size -k WeisfeilerLeman -o m {task}", status=1)
+        assert "'>10'" in said and "--task" not in said
+
+
+@pytest.mark.parametrize("scoring", ["recall", "average_precision"])
+def test_the_second_class_is_the_positive_one(scoring):
+    X, y = ["C" * n + "ON"[n % 3 == 0] for n in range(1, 17)], np.arange(16) % 3 // 2
+    y[:4] = 1
+    named, numbered = (
+        lm.evaluate(lm.WeisfeilerLeman(), X, classes, n_repeats=1, n_folds=2, scoring=scoring, random_state=0)
+        for classes in (np.array(["no", "yes"])[y], y)
+    )
+    assert_array_equal(named.scores, numbered.scores)
+
+
+def test_a_frame_names_the_predictions(command):
+    lm.save(lm.KernelRidge().fit(["C", "CC", "CO"], pd.DataFrame({"a": [1, 2, 3], "b": [2, 1, 0]})), "m")
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        command("predict m table.csv")
+    assert text.getvalue().startswith("name,smiles,kind,size,prediction_a,prediction_b\n")
 
 
 def test_c_example(tmp_path):

@@ -107,3 +107,10 @@ def test_a_matrix_beyond_a_workers_memory_goes_to_disk(client, tmp_path):
     assert_array_equal(last, lm.WeisfeilerLeman().fit(graphs).transform(graphs[8500:]))
     for file in (tmp_path / "K").iterdir():
         file.unlink()
+
+
+def test_intervals_are_a_pair_of_arrays():
+    X = ["C" * n + "O" for n in range(1, 13)]
+    model = lm.GraphRegressor("quick", n_jobs=1, random_state=0).fit(X, np.arange(12) / 2)
+    pair = predict(model, [X[:5], [], X[5:]], "predict_interval")
+    assert_allclose([half.compute(scheduler="synchronous") for half in pair], model.predict_interval(X))

@@ -60,3 +60,9 @@ def test_molecules_are_structures(ax):
     assert lm.plot.wl_round("F/C=C/F").images and not lm.plot.wl_round(X[2], 0).images
     assert lm.plot.filtration(X[0], lm.FiltrationKernel(weights="degree"))[0].images
     assert X._repr_html_().count("<img") == 2 and "<img" not in X.with_labels(None)._repr_html_()
+
+
+def test_shares_of_a_molecule_with_its_hydrogens():
+    assert lm.plot.shares("CO", np.arange(6)).images
+    with pytest.raises(ValueError, match="hydrogens"):
+        lm.plot.shares("CO", np.arange(5))

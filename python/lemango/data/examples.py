@@ -52,4 +52,7 @@ def examples(X: Any, y: Any, sample_weight: Any = None, groups: Any = None, blan
     if len(rows) < n:
         warnings.warn(f"{n - len(rows)} of {n} molecules could not be parsed, and are left out", stacklevel=3)
         graphs = graphs[rows]
-    return Examples(graphs, record(graphs), targets, weights, numbers, rows)
+    reading, names = record(graphs), list(getattr(y, "columns", ()))
+    if names and all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        reading["targets"] = names
+    return Examples(graphs, reading, targets, weights, numbers, rows)

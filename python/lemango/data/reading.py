@@ -9,7 +9,7 @@ A reading is plain JSON. ``Graphs`` carry one, ``fit`` keeps it as ``reading_``,
 - ``replaced``: which of ``"labels"`` and ``"attributes"`` the user has put in place of those that were read.
 - ``descriptors``: the names of their columns.
 - ``one_hot``: the number of columns, where the labels of vertices or edges are only the index of one.
-- ``targets``: the names of the columns that the command was fitted on.
+- ``targets``: the names of the columns that the command was fitted on, or of a data frame ``y``.
 - ``forms``: after ``fit``, what kinds of value labelled the vertices and the edges.
 - ``largest``: after ``fit``, the largest of their labels, if these were integers.
 """

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn import metrics
 from sklearn.metrics import get_scorer
 
 from lemango.data.targets import check_targets, check_weights, missing
@@ -15,6 +17,18 @@ Scorer = Callable[..., float]
 """Takes a model, graphs, their targets and perhaps ``sample_weight``. Higher is better."""
 
 METHODS = ("predict", "predict_proba", "decision_function")
+_OF_POSITIVE_CLASS = ("average_precision", "f1", "jaccard", "precision", "recall")
+
+
+def _score_second_class(name: str, model: Any, X: Any, y: Any, **weights: Any) -> float:
+    """Take the second of two classes as the positive one, where scikit-learn looks for a class that is 1."""
+    classes = getattr(model, "classes_", None)
+    if np.ndim(y) != 1 or classes is None or len(classes) != 2:
+        return get_scorer(name)(model, X, y, **weights)
+    method = ("decision_function", "predict_proba") if name == "average_precision" else "predict"
+    metric = getattr(metrics, f"{name}_score")
+    positive = np.asarray(classes).tolist()[1]
+    return metrics.make_scorer(metric, response_method=method, pos_label=positive)(model, X, y, **weights)
 
 
 def check_scoring(scoring: Any) -> Scorer | None:
@@ -25,6 +39,8 @@ def check_scoring(scoring: Any) -> Scorer | None:
         )
     if getattr(scoring, "__module__", "").startswith("sklearn.metrics._") and hasattr(scoring, "__name__"):
         raise ValueError(f"scoring is a metric, not a scorer; give make_scorer({scoring.__name__})")
+    if scoring in _OF_POSITIVE_CLASS:
+        return partial(_score_second_class, scoring)
     return get_scorer(scoring)
 
 

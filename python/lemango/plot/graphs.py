@@ -124,9 +124,12 @@ def wl_round(graph: Any, n_iter: int = 1, ax: Any = None) -> Any:
 def shares(graph: Any, values: Any, ax: Any = None) -> Any:
     """Draw one graph, coloured by its array from ``explain``: red raises the decision value, blue lowers it."""
     graphs, values = _single(graph), np.asarray(values, float)
+    if values.shape != (graphs.n_nodes[0],) and kind_of(graph) in ("SMILES", "RDKit"):
+        graphs = as_graphs([graph], {"molecules": {"hydrogens": True}})
     if values.shape != (graphs.n_nodes[0],):
         raise ValueError(
-            f"values must have one entry per vertex, not the shape {values.shape}; choose a column"
+            f"values must have one entry per vertex, not the shape {values.shape}; choose a column, "
+            "and read a molecule with hydrogens=True if the model does"
         )
     ax, limit = axes_of(ax, (7, 4)), 1.6 * abs(values).max(initial=0) or 1
     scale = plt.cm.ScalarMappable(plt.Normalize(-limit, limit), "bwr")
