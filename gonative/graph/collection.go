@@ -45,6 +45,7 @@ type Collection struct {
 	NodeAttributes, EdgeAttributes Attributes
 	Weights                        []float64
 	Descriptors                    Attributes // a row per graph, such as a temperature
+	Origin                         Origin
 
 	degrees []int32 // per vertex, if it is from [Collection.Induced]
 }

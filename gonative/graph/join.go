@@ -31,6 +31,9 @@ func Join(collections ...*Collection) (*Collection, error) {
 		if err := c.Validate(); err != nil {
 			return nil, fmt.Errorf("collection %d: %w", i, err)
 		}
+		if err := b.Origin.Contradiction(c.Origin); err != nil {
+			return nil, fmt.Errorf("collection %d cannot be joined with the others: %w", i, err)
+		}
 		for j, own := range c.reals() {
 			if all := b.reals()[j]; len(own.Data) > 0 && own.Dim != all.Dim {
 				return nil, fmt.Errorf("collection %d has %d %s, and another has %d", i, own.Dim, realNames[j], all.Dim)
@@ -58,6 +61,9 @@ func newBuilder(sources ...*Collection) *builder {
 	b := &builder{Collection: &Collection{NodeStart: []int64{0}, EdgeStart: []int64{0}}}
 	b.nodes.Labels, b.edges.Labels = &b.NodeLabels, &b.EdgeLabels
 	for _, c := range sources {
+		for choice, value := range c.Origin {
+			b.Origin = b.Origin.With(choice, value)
+		}
 		b.nodes.expect(&c.NodeLabels)
 		b.edges.expect(&c.EdgeLabels)
 		b.weighted = b.weighted || len(c.Weights) > 0

@@ -16,7 +16,13 @@ func TestReadJSON(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
+	got, err = graph.ReadJSON(strings.NewReader(`[{"nodes": 2, "node_labels": ["C", "C"], "node_parts": {"aromatic": [0, 1]}}]`))
+	parts := []graph.LabelPart{{Name: "aromatic", Values: []graph.Label{graph.Int(0), graph.Int(1)}}}
+	if err != nil || !reflect.DeepEqual(got.NodeLabels.Parts, parts) {
+		t.Errorf("got %+v, %v", got, err)
+	}
 	for text, cause := range map[string]string{
+		`[{"nodes": 1, "node_parts": {"a": [1]}}]`:             "all of which have labels",
 		`[{"nodes": 2, "edges": [[1]]}]`:                       "an edge is a pair",
 		`[{"nodes": 2, "edges": [[0, 1, 2]]}]`:                 "an edge is a pair",
 		`[{"nodes": 2, "edges": [[1, null]]}]`:                 "null at byte 28",

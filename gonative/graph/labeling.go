@@ -87,7 +87,7 @@ func (l NodeLabeling) values(c *Collection) ([]Label, error) {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("node_labels names the part %q, but the parts of these graphs' labels are %q; molecules get theirs when they are parsed", name, known)
+			return nil, fmt.Errorf("the kernel reads the part %q of an atom's label, but these graphs' labels have the parts %q; give SMILES or RDKit molecules, or in Go and C the parts themselves", name, known)
 		}
 	}
 	if len(chosen) == 1 {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -17,6 +18,9 @@ type Input struct {
 	NodeAttributes [][]float64 `json:"node_attributes"`
 	EdgeAttributes [][]float64 `json:"edge_attributes"`
 	Weights        []float64   `json:"weights"`
+
+	// NodeParts has, by name, a value for each vertex; see [Labels.Parts].
+	NodeParts map[string][]Label `json:"node_parts"`
 
 	Descriptors []float64 `json:"descriptors"` // numbers about the whole graph, such as a temperature
 }
@@ -40,6 +44,7 @@ func Pack(graphs ...Input) (*Collection, error) {
 	}
 	p := packer{graphs: graphs}
 	c.NodeLabels = p.labels("vertex labels", c.NodeStart, func(g Input) []Label { return g.NodeLabels })
+	c.NodeLabels = p.withParts(c.NodeLabels, c.NodeStart)
 	c.EdgeLabels = p.labels("edge labels", c.EdgeStart, func(g Input) []Label { return g.EdgeLabels })
 	c.NodeAttributes = p.attributes("vertex attributes", c.NodeStart, func(g Input) [][]float64 { return g.NodeAttributes })
 	c.EdgeAttributes = p.attributes("edge attributes", c.EdgeStart, func(g Input) [][]float64 { return g.EdgeAttributes })
@@ -93,6 +98,22 @@ func (p *packer) labels(kind string, start []int64, part func(Input) []Label) La
 			} else if code > none {
 				l.Codes[i]--
 			}
+		}
+	}
+	return l
+}
+
+// withParts adds to the vertices' labels the parts that any graph names.
+func (p *packer) withParts(l Labels, start []int64) Labels {
+	var names []string
+	for _, g := range p.graphs {
+		names = slices.AppendSeq(names, maps.Keys(g.NodeParts))
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		values := gather(p, "values of the part "+name, start, func(g Input) []Label { return g.NodeParts[name] })
+		if p.err == nil && values != nil {
+			l, p.err = l.WithPart(name, values)
 		}
 	}
 	return l

@@ -40,6 +40,7 @@ func (c *Collection) WithRadiusEdges(ctx context.Context, coordinates []int, cut
 	joined := &Collection{
 		NodeStart: c.NodeStart, EdgeStart: []int64{0}, NodeLabels: c.NodeLabels, Descriptors: c.Descriptors,
 		NodeAttributes: c.NodeAttributes.without(coordinates), EdgeAttributes: Attributes{Dim: 1},
+		Origin: c.Origin.With(RadiusChoice, fmt.Sprint(cutoff)),
 	}
 	for _, pairs := range found {
 		for _, p := range pairs {

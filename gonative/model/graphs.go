@@ -41,5 +41,6 @@ func LoadGraphs(ctx context.Context, path string) (*graph.Collection, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s holds a %s, not Graphs", path, o.Kind)
 	}
+	g.Collection.Origin = o.Reading.Origin()
 	return &g.Collection, nil
 }

@@ -13,7 +13,7 @@ import (
 
 // Reading records how the graphs of fitting were read, as a JSON object whose numbers
 // are of the type [json.Number]. Python defines its keys, and converts new input by them.
-// Go converts nothing, and looks at two of them to refuse graphs that a model cannot mean.
+// Go converts nothing, and looks at some of them to refuse graphs that a model cannot mean.
 type Reading map[string]any
 
 // UnmarshalDocument implements [document.Unmarshaler].
@@ -82,12 +82,50 @@ func formOf(label any) string {
 	return "integer"
 }
 
-// admit refuses graphs of the other direction, and labels that cannot equal any of those in fitting.
+// Origin returns the choices that new graphs must share with those that were read so.
+func (r Reading) Origin() graph.Origin {
+	origin := graph.Origin{}
+	molecules, _ := r["molecules"].(map[string]any)
+	for _, option := range []string{"invariants", "hydrogens"} {
+		if value, ok := molecules[option]; ok {
+			origin[option] = fmt.Sprint(value)
+		}
+	}
+	if names, _ := r["descriptors"].([]any); len(names) > 0 {
+		origin["the descriptors"] = fmt.Sprint(names)
+	}
+	steps, _ := r["steps"].([]any)
+	for _, step := range steps {
+		if call, _ := step.([]any); len(call) == 2 && call[0] == "with_radius_edges" {
+			arguments, _ := call[1].(map[string]any)
+			number, _ := arguments["cutoff"].(json.Number)
+			cutoff, _ := number.Float64()
+			origin[graph.RadiusChoice] = fmt.Sprint(cutoff)
+		}
+	}
+	return origin
+}
+
+func (r Reading) admitOrigin(c *graph.Collection) error {
+	wanted := r.Origin()
+	if cutoff, joined := wanted[graph.RadiusChoice]; joined && c.Origin[graph.RadiusChoice] == "" && c.Len() > 0 {
+		return fmt.Errorf("the graphs of fit had edges between all vertices within %s; give these theirs with WithRadiusEdges, or in Python before saving them", cutoff)
+	}
+	if err := wanted.Contradiction(c.Origin); err != nil {
+		return fmt.Errorf("these graphs differ from those of fit: %w", err)
+	}
+	return nil
+}
+
+// admit refuses graphs of another origin or direction, and labels that cannot equal any of those in fitting.
 func (r Reading) admit(c *graph.Collection) error {
 	if len(r) == 0 {
 		return nil
 	}
 	if err := c.Validate(); err != nil {
+		return err
+	}
+	if err := r.admitOrigin(c); err != nil {
 		return err
 	}
 	if directed, known := r["directed"].(bool); known {

@@ -47,5 +47,6 @@ func compute(ctx context.Context, r *struct {
 	if !ok {
 		return nil, errors.New("the model is closed")
 	}
+	r.Graphs.Origin = m.Reading.Origin() // Python has read them so
 	return m.Compute(ctx, &r.Graphs, r.Outputs...)
 }

@@ -221,7 +221,9 @@ def honesty(_: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (graphs, molecules, forests, peer, speed, large, honesty)}
+    sections = {
+        section.__name__: section for section in (graphs, molecules, forests, peer, speed, large, honesty)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=", ".join(sections))
     parser.add_argument("--only", nargs="+", metavar="DATA")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import warnings
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -16,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lemango.core.progress import Progress
 from lemango.data.convert import Reading, conform, convert, gather, holds_molecules, read, record
+from lemango.data.examples import unparsed
 from lemango.data.graphs import Graphs
 from lemango.data.recovery.from_colors import ways_from_colors
 from lemango.data.recovery.from_graphs import ways_from_graphs
@@ -106,7 +108,13 @@ class GraphEstimator(BaseEstimator):
 
     def _compute(self, X: Any, *outputs: str) -> list[np.ndarray]:
         """Return a matrix, with a row per graph, for each of the model's outputs that is named."""
-        return compute(self, self._new_graphs(X), outputs, *self._resources())
+        graphs = self._new_graphs(X)
+        if failed := np.flatnonzero(unparsed(graphs)).tolist():
+            warnings.warn(
+                f"the molecules {failed!r:.80} could not be parsed; what is predicted for them means nothing",
+                stacklevel=3,
+            )
+        return compute(self, graphs, outputs, *self._resources())
 
     @staticmethod
     def _training_graphs(X: Any) -> tuple[Graphs, Reading]:

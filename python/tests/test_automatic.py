@@ -12,6 +12,7 @@ from sklearn.model_selection import KFold
 
 import lemango as lm
 from lemango.automatic import effort, networks
+from lemango.automatic.copies import copies
 
 RNG = random.Random(0)
 PIECES = ["C", "C", "CC", "C(C)", "C(O)", "C(=O)", "N", "C(Cl)", "c1ccc(cc1)", "C(N)"]
@@ -97,8 +98,11 @@ def test_a_members_score_is_of_graphs_left_out():
 
 
 def test_groups_and_shuffled_targets_leave_no_hope():
-    twice, noise = X[:100] + X[:100], np.tile(NOISE[:100], 2)
-    assert lm.GraphRegressor("quick").fit(twice, noise).held_out_score_ > 0.8
+    twice, noise = (
+        lm.Graphs.from_smiles([*SMILES[:100], *(text + ".O" for text in SMILES[:100])]),
+        np.tile(NOISE[:100], 2),
+    )
+    assert lm.GraphRegressor("quick").fit(twice, noise).held_out_score_ > 0.4
     assert lm.GraphRegressor("quick").fit(twice, noise, groups=np.arange(200) % 100).held_out_score_ < 0.1
     probabilities = lm.GraphClassifier().fit(X[:200], NOISE[:200] > 0).predict_proba(X[200:])
     assert abs(probabilities - 0.5).mean() < 0.12
@@ -125,9 +129,45 @@ def test_intervals_and_familiarity(regime):
     assert_allclose(
         model.familiarity(probes), lm.Tanimoto(lm.WeisfeilerLeman(2))(probes, X[:160]).max(axis=1)
     )
-    for coverage in (0, 90, 0.9999):
+    assert np.isinf(model.predict_interval(probes, 0.9999)).all()
+    for coverage in (0, 90):
         with pytest.raises(ValueError, match="coverage"):
             model.predict_interval(probes, coverage)
+
+
+def test_copies_are_held_out_together():
+    rows = np.unique(lm.wl_hash(X), return_index=True)[1][:100]
+    twice = np.tile(rows, 2)
+    plain, doubled = (lm.GraphRegressor("quick").fit(X[r], VALUES[r]) for r in (rows, twice))
+    assert doubled.held_out_score_ == pytest.approx(plain.held_out_score_, abs=0.05)
+    widths = [np.diff(model.predict_interval(X[200:]), axis=0).mean() for model in (plain, doubled)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.3)
+    few = [nx.cycle_graph(6), nx.path_graph(6)] * 20
+    assert lm.GraphClassifier("quick").fit(few, [0, 1] * 20).predict_proba(few[:1])[0, 0] > 0.9
+
+
+def test_copies_have_the_same_numbers_too():
+    signal = np.repeat([1.0, 2, 1, 2], 6)
+    for graphs in (
+        rings(4, attributes=signal),
+        rings(4, weights=signal),
+        rings(4).with_descriptors(signal[::6]),
+    ):
+        a, b, c, d = copies(graphs, 1)
+        assert a == c != b == d
+
+
+def test_intervals_of_equal_graphs_and_of_rare_targets():
+    y = np.random.default_rng(0).normal(size=(120, 2))
+    y[6:, 1] = np.nan
+    low, high = lm.GraphRegressor("quick").fit(["CCO"] * 120, y).predict_interval(["CCO"])
+    assert_allclose([low[0], high[0]], [[-1.64, -np.inf], [1.64, np.inf]], atol=0.4)
+
+
+def test_a_prediction_for_an_unparsed_molecule_is_warned_of():
+    model = lm.GraphRegressor("quick").fit(X[:30], VALUES[:30])
+    with pytest.warns(UserWarning, match=r"molecules \[1\] could not be parsed"):
+        model.predict(lm.Graphs.from_smiles(["CCO", "xx"], errors="empty"))
 
 
 def rings(count, **columns):

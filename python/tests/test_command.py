@@ -46,6 +46,11 @@ def test_evaluate(command):
     assert "mean absolute error" in command("evaluate table.csv --target size -k WeisfeilerLeman -r 1")
 
 
+def test_a_kernel_may_not_ignore_descriptors(command):
+    line = "evaluate table.csv --target size --descriptor size -r 1 -k Tanimoto"
+    assert "would ignore --descriptor" in command(line, 1)
+
+
 def test_gram(command):
     X, y = lm.make_csl()
     want = lm.FiltrationKernel(lm.ShortestPath(1), "walks", normalize=False).fit_transform(X)

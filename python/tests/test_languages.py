@@ -90,8 +90,25 @@ def test_molecules_serve_from_saved_graphs(model, drive, tmp_path):
     lm.save(fitted, tmp_path / "m")
     check_outputs(fitted, drive, tmp_path / "m", lm.Graphs.from_smiles(["CCN", "OCc1ccccc1"]))
     lm.save(lm.Graphs.from_smiles(["CCN"], invariants=["element"]), tmp_path / "elements")
-    with pytest.raises(ValueError, match="label both alike"):
+    with pytest.raises(ValueError, match="invariants = .element."):
         drive("go", "predict", tmp_path / "elements", tmp_path / "m")
+
+
+def test_graphs_of_another_origin_are_refused(drive, tmp_path):
+    smiles, points = ["CCO", "CCN"], np.random.default_rng(0).random((6, 3))
+    placed = lm.Graphs.from_edges([(0, 1), (3, 4)], [3, 3], attributes=points)
+    for right, wrong, cause in [
+        (lm.Graphs.from_smiles(smiles, hydrogens=True), lm.Graphs.from_smiles(smiles), "hydrogens = false"),
+        (placed.with_radius_edges(1), placed.with_radius_edges(0.5), "radius edges = 0.5"),
+        (placed.with_radius_edges(1), placed, "within 1"),
+    ]:
+        model = lm.KernelRidge(alphas=[1]).fit(right, [0.5, 1])
+        lm.save(model, tmp_path / "m")
+        check_outputs(model, drive, tmp_path / "m", right)
+        lm.save(wrong, tmp_path / "wrong")
+        with pytest.raises(ValueError, match=cause):
+            drive("go", "predict", tmp_path / "wrong", tmp_path / "m")
+        assert "predict" not in drive("c", "predict", tmp_path / "wrong", tmp_path / "m")
 
 
 def test_format_1_serves_in_go(drive, tmp_path):

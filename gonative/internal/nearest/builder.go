@@ -26,7 +26,7 @@ type Builder struct {
 
 	mu     sync.Mutex
 	colors color.Table
-	usage  []usage // by colour
+	usage  []usage  // by colour
 	rows   [][]byte // each entry's colour and count as varints, which take a third of the room of a posting
 	sizes  []float64
 	free   []byte // rows are cut from large allocations

@@ -11,7 +11,7 @@ import numbers
 from typing import Any
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear
 
 from lemango.automatic.blend import weighted_sum
 from lemango.automatic.problem import Problem
@@ -22,6 +22,8 @@ ErrorModel = dict[str, Any]
 """Go's ``model.ErrorModel``."""
 
 _MOST_ROWS = 3000
+_MOST_DISAGREEMENT = 2
+"""Members that all but agree differ by a trace of the held-out target itself, which must not be magnified."""
 _FLOORED = 1 / 3
 """The share of the held-out graphs that get the least scale."""
 
@@ -45,7 +47,10 @@ def _error_model(errors: np.ndarray, unfamiliar: np.ndarray, spread: np.ndarray)
     if not size:
         return {"base": 0.0, "unfamiliar": 0.0, "disagreement": 0.0, "least": 0.0, "ratios": errors}
     terms = np.column_stack([np.ones(len(errors)), unfamiliar, spread / size])
-    factors = 0.8 * nnls(terms, errors / size)[0] + [0.1, 0.2, 0]
+    fitted = lsq_linear(
+        terms, errors / size, bounds=(0, [np.inf, np.inf, _MOST_DISAGREEMENT]), method="bvls"
+    ).x
+    factors = 0.8 * fitted + [0.1, 0.2, 0]
     scales = size * terms @ factors
     least = np.quantile(scales, _FLOORED)
     return {
@@ -72,16 +77,12 @@ def error_models(problem: Problem, blend: Blend, familiar: Kernel) -> list[Error
 
 
 def spans(models: list[ErrorModel], coverage: Any) -> np.ndarray:
-    """Return how many scales each target's interval reaches to either side."""
+    """Return how many scales each target's interval reaches to either side; infinitely many if too few errors are known."""
     if not isinstance(coverage, numbers.Real) or not 0 < float(coverage) < 1:
         raise ValueError(f"coverage must be between 0 and 1, not {coverage!r}")
     found = []
     for model in models:
         n = len(model["ratios"])
         rank = math.ceil((n + 1) * float(coverage) - 1e-9)
-        if rank > n:
-            raise ValueError(
-                f"{n} held-out errors vouch for a coverage of at most {n / (n + 1):.4f}; lower coverage, or fit on more graphs"
-            )
-        found.append(model["ratios"][max(rank, 1) - 1])
+        found.append(model["ratios"][max(rank, 1) - 1] if rank <= n else np.inf)
     return np.array(found)

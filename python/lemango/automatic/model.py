@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import check_is_fitted
 
+from lemango.automatic.copies import are_diverse, copies
 from lemango.automatic.effort import effort_of
 from lemango.automatic.portfolio import familiarity_kernel
 from lemango.automatic.problem import Problem, coordinates_of, viewed
@@ -55,9 +56,11 @@ class GraphModel(GraphEstimator):
         ``time`` in seconds, and the unfitted ``model`` that gives it. A member with a ``cutoff`` above 0 sees
         ``X.with_radius_edges(cutoff)``. A classifier's members regress on its classes, one-hot.
     held_out_score_ : float
-        What ``score`` gives for the blend's held-out predictions. It is a little hopeful, as they chose the weights.
+        What ``score`` gives for the blend's held-out predictions. It is hopeful, as they chose the weights:
+        a little for hundreds of graphs, and much for dozens.
     members_ : list
-        The fitted members that have weight.
+        The fitted members that have weight, in no particular order. Each predicts a column per output.
+        A row of ``report_`` for a network stands for several of them, each trained without one fold.
     weights_ : ndarray
         Their weights, by member and output.
     """
@@ -93,6 +96,16 @@ class GraphModel(GraphEstimator):
         """Turn the blend's shares and base value into those of the model's output, in its shape."""
         raise NotImplementedError
 
+    def _groups(self, data: Examples) -> np.ndarray | None:
+        """Return what is held out together: the user's groups, or else the copies of a graph."""
+        if data.groups is not None:
+            return data.groups
+        numbers = copies(data.graphs, native.threads(self.n_jobs))
+        return numbers if self._groups_copies(numbers, data.y) else None
+
+    def _groups_copies(self, numbers: np.ndarray, y: np.ndarray) -> bool:
+        return are_diverse(numbers, self._targets(y).shape[1] if is_classifier(self) and y.ndim == 1 else 0)
+
     def _blends(self, data: Examples, splits: list[Split]) -> tuple[Problem, list[Blend]]:
         effort, targets = effort_of(self.effort), self._targets(data.y)
         weights = np.ones(len(targets)) if data.weights is None else data.weights
@@ -102,7 +115,7 @@ class GraphModel(GraphEstimator):
             data.graphs,
             targets,
             weights,
-            data.groups,
+            self._groups(data),
             is_classifier(self),
             seed(self.random_state),
             native.threads(self.n_jobs),
@@ -124,6 +137,7 @@ class GraphModel(GraphEstimator):
             A weight for each graph.
         groups
             A group for each graph, such as its scaffold. A group is always held out whole.
+            Without groups, the copies of a graph are.
         """
         return self._fit(examples(X, y, sample_weight, groups, blanks=True))
 
@@ -178,17 +192,19 @@ class GraphModel(GraphEstimator):
         data = Examples(graphs, record(graphs), y, sample_weight, groups, np.arange(len(y)))
         if sample_weight is not None:
             folds = [(train[sample_weight[train] > 0], test) for train, test in folds]
-        shared = [number for number, (train, _) in enumerate(folds) if self._can_share(y, train)]
+        numbers = copies(graphs, native.threads(self.n_jobs))
+        shared = [number for number, (train, _) in enumerate(folds) if self._can_share(y, numbers, train)]
         blends = dict(zip(shared, self._blends(data, [folds[number] for number in shared])[1], strict=True))
         for number, (train, _) in enumerate(folds):
             own = data.take(train)
             yield self._fold_model(own, blends.pop(number)) if number in blends else clone(self)._fit(own)
 
-    def _can_share(self, y: np.ndarray, train: np.ndarray) -> bool:
+    def _can_share(self, y: np.ndarray, copy_numbers: np.ndarray, train: np.ndarray) -> bool:
         """Return whether a fit on these rows poses the problem of all rows, restricted to them."""
         return (
             bool((np.diff(train) > 0).all())
             and self._targets(y[train]).shape[1:] == self._targets(y).shape[1:]
+            and self._groups_copies(copy_numbers[train], y[train]) == self._groups_copies(copy_numbers, y)
         )
 
     def familiarity(self, X: Any) -> np.ndarray:

@@ -18,7 +18,7 @@ _LEAST_GRAPHS = 200
 _LEAST_FOR_GEOMETRY = 2000
 _MOST_VERTICES = 200
 """On average, for a network whose only reason is that the task is a regression."""
-_SMALL_STEPS = 2e6
+_SMALL_STEPS = 4e6
 """Vertices times epochs, for each of the small networks."""
 
 

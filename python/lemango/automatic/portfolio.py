@@ -170,7 +170,7 @@ class _Portfolio:
             yield Candidate(1, "Tanimoto WL 2, no labels", _wl(2, False))
         if not self.classifies:  # these can extrapolate a sum
             yield Candidate(0, "linear in WL counts", _raw(2))
-            yield Candidate(1, "Gaussian of WL 1", RBF(_raw(1)))
+            yield Candidate(0, "Gaussian of WL 1", RBF(_raw(1)))
             yield Candidate(1, "linear in path counts", ShortestPath(normalize=False), sizes.pairs)
         yield Candidate(2, "Laplace of sliced Wasserstein 2", _laplace(self._sliced(2)))
         yield Candidate(2, "Laplace of sharp mean embedding 1", _laplace(self._mean(1, 16, n_features=1024)))

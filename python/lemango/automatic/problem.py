@@ -80,7 +80,7 @@ class Problem:
         return rows[np.argsort(draws * rarest, kind="stable")]
 
 
-def _mixed(x: np.ndarray) -> np.ndarray:
+def scrambled(x: np.ndarray) -> np.ndarray:
     """Scramble 64-bit numbers, as SplitMix64 does."""
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
@@ -91,11 +91,11 @@ def _uniform(graphs: Graphs, targets: np.ndarray, rows: np.ndarray, seed: int) -
     """Return a number in [0, 1) for each row, from its sizes, its targets and how many such rows precede it."""
     key = np.full(len(rows), seed % 2**64, np.uint64)
     for column in graphs.n_nodes[rows], graphs.n_edges[rows], *np.nan_to_num(targets[rows]).T:
-        key = _mixed(key + column.astype(float).view(np.uint64))
+        key = scrambled(key + column.astype(float).view(np.uint64))
     order = np.argsort(key, kind="stable")
     earlier = np.empty(len(rows), np.uint64)
     earlier[order] = np.arange(len(rows)) - np.searchsorted(key[order], key[order])
-    return _mixed(key + earlier) / 2.0**64
+    return scrambled(key + earlier) / 2.0**64
 
 
 @dataclass

@@ -82,12 +82,14 @@ class GraphRegressor(MultiOutputMixin, RegressorMixin, GraphModel):
         """Return a lower and an upper bound for each graph's targets.
 
         For graphs like those of ``fit``, about the share ``coverage`` of the true values lie between them.
-        The bounds are wider for unfamiliar graphs, and where the members disagree.
+        The bounds are wider for unfamiliar graphs, and where the members disagree. They are infinite for
+        a target with too few measurements to vouch for the coverage: fewer than 9 for 0.9.
         """
         graphs = self._new_graphs(X)
         factors = spans(self.errors_, coverage)
         values, scales = self._compute(graphs, "values", "error_scales")
-        return self._shaped(values - factors * scales), self._shaped(values + factors * scales)
+        reach = np.where(np.isinf(factors), np.inf, np.nan_to_num(factors, posinf=0) * scales)
+        return self._shaped(values - reach), self._shaped(values + reach)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² or, for several targets, its mean over them without the blanks."""

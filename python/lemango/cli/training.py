@@ -78,7 +78,15 @@ def _kernel(args: argparse.Namespace) -> Any:
         raise ValueError(
             "choose one of --kernel, --network and --effort; --param and --grid alone are a kernel's"
         )
-    return kernel_of(args) if wants_kernel else None
+    if not wants_kernel:
+        return None
+    kernel = kernel_of(args)
+    parts = [kernel, *kernel.get_params().values()]
+    if "descriptors" in args and not any(isinstance(part, lm.Descriptors) for part in parts):
+        raise ValueError(
+            'this kernel would ignore --descriptor; multiply it, as in -k "WeisfeilerLeman() * RBF(Descriptors())"'
+        )
+    return kernel
 
 
 def _model(args: argparse.Namespace, kernel: Any, task: Task) -> Any:

@@ -83,14 +83,14 @@ def explain(model: Any, X: Any) -> list[np.ndarray]:
 
     A feature's term is split equally among its occurrences, and each occurrence among
     the vertices that form it: a WL colour belongs to its root, a tuple's to its members,
-    a shortest path to its ends. The shares plus the model's ``intercept_`` add up to
+    a shortest path to its ends. The shares plus the model's ``intercept_``, or its ``base_value_``, add up to
     ``decision_function``, or for a regressor to ``predict``, and have its columns.
 
     Parameters
     ----------
     model
-        A fitted ``KernelSVC``, ``KernelRidge``, or pipeline of a ``FeatureMap`` and a linear
-        model, over any kernel with finite features.
+        A fitted automatic model, network, ``KernelSVC``, ``KernelRidge``, or pipeline of a ``FeatureMap`` and a
+        linear model. Its kernels must count or embed, or be an expression over such.
     X
         The graphs to explain.
 
