@@ -102,7 +102,7 @@ func inBackground(work func()) {
 	}
 }
 
-// Wait returns the reply to a call, or a question, or after so many milliseconds its progress.
+// Wait returns the reply to a call, or a question, or within so many milliseconds its progress.
 func Wait(handle, milliseconds int64) string {
 	c, ok := lookup[*call](handle)
 	if !ok {
@@ -113,11 +113,31 @@ func Wait(handle, milliseconds int64) string {
 		c.shown = c.reply
 	case c.asked = <-c.questions:
 		c.shown = c.asked.message
-	case <-time.After(time.Duration(milliseconds) * time.Millisecond):
+	case <-alarm(time.Duration(milliseconds) * time.Millisecond):
 		stage, done := c.progress.Read()
 		c.shown, _ = newMessage(map[string]any{"stage": stage, "done": done})
 	}
 	return string(c.shown.text)
+}
+
+// pending is the last alarm that was set.
+var pending struct {
+	sync.Mutex
+	due  time.Time
+	ring chan struct{}
+}
+
+// alarm returns a channel that is closed within the delay. Calls in quick
+// succession share one, since setting a timer may have to wake another thread.
+func alarm(delay time.Duration) <-chan struct{} {
+	pending.Lock()
+	defer pending.Unlock()
+	if left := time.Until(pending.due); left <= delay/2 || left > delay {
+		ring := make(chan struct{})
+		pending.due, pending.ring = time.Now().Add(delay), ring
+		time.AfterFunc(delay, func() { close(ring) })
+	}
+	return pending.ring
 }
 
 // Arrays returns the table of what [Wait] last returned. Its memory lasts until the next Wait, [Answer] or [Close].

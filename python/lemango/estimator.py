@@ -124,7 +124,8 @@ class GraphEstimator(BaseEstimator):
         return graphs, reading
 
     def _new_graphs(self, X: Any) -> Graphs:
-        check_is_fitted(self)
+        if "reading_" not in vars(self):  # which spares a call on one graph the slower check
+            check_is_fitted(self)
         reading, given = self._full_reading(), gather(X)
         if "molecules" not in reading and holds_molecules(given):
             ways = self._recover(self._ways_of_reading)

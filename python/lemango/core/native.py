@@ -103,7 +103,7 @@ def _encode(content: Any) -> tuple[str, str, list[np.ndarray]]:
             arrays.append(array if array.flags.c_contiguous and array.flags.aligned else array.copy())
         return {"$array": places[id(value)]}
 
-    text = json.dumps(content, default=name, allow_nan=False)
+    text = json.dumps(content, default=name, allow_nan=False, separators=(",", ":"))
     table = " ".join([f"{_type_name(array.dtype)} {array.ctypes.data} {array.nbytes}" for array in arrays])
     return text, table, arrays
 

@@ -141,14 +141,16 @@ def record(graphs: Graphs) -> Reading:
 
 
 def _check_direction(graphs: Packed, directed: bool | None) -> None:
-    if directed is False and graphs.directed.any() and graphs.one_way().any():
+    if directed is False and np.count_nonzero(graphs.directed) and graphs.one_way().any():
         raise ValueError(
             f"graph {graphs.one_way().argmax()} is directed, but the graphs of fit were not; make it undirected. "
             "To mix both kinds, convert them together with a Graphs.from_... method, and index that"
         )
+    if not directed:
+        return
     undirected = ~graphs.directed & (graphs.edges.sizes > 0)
     # A symmetric matrix, or PyG's pairs of arcs, cannot say that they are directed.
-    if directed and undirected.any() and graphs.reading.get("source") not in ("matrix", "PyG"):
+    if undirected.any() and graphs.reading.get("source") not in ("matrix", "PyG"):
         raise ValueError(
             f"graph {undirected.argmax()} is undirected, but the graphs of fit were directed; read it with "
             "directed=True, or give each of its edges as two arcs"

@@ -54,6 +54,7 @@ def differences(
     found = [
         (f"{name}={a!r}", f"{name}={b!r}")
         for source in sources
+        if source in first and source in second
         for name, a, b in _options(first, second, source)
     ]
     if "source" in first and "source" in second:

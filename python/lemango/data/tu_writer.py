@@ -161,7 +161,10 @@ def save_tu(X: Any, y: Any, path: PathLike) -> None:
     if extras:
         files["extras.json"] = [json.dumps(extras).encode()]
     if zipped:
-        with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with (
+            replacing(path) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
             for part, text in files.items():
                 # A member's size is not known beforehand, and may be beyond what a plain zip holds.
                 with archive.open(f"{name}/{name}_{part}", "w", force_zip64=True) as member:
