@@ -176,6 +176,7 @@ def _sampled_rows(published: dict[int, str], grid: dict[str, Any]) -> list[Row]:
     ]
 
 
+AUTOMATIC = Row("`GraphClassifier`", "", lm.GraphClassifier())
 COSINE: dict[str, Any] = {"epochs": 30, "learning_rate": 0.003, "cosine_decay": True}
 
 SVM = (
@@ -191,7 +192,7 @@ TABLES = [
         ATTRIBUTED,
         f"{SVM} Rounds are chosen from 0 to 4, and degrees are the labels where there are none. There are 20 hash "
         "functions, and 100 on Synthie, drawn anew for each repetition.",
-        _attribute_rows(True),
+        [*_attribute_rows(True), AUTOMATIC],
         True,
     ),
     Table(
@@ -214,7 +215,7 @@ TABLES = [
         "accuracy",
         LABELLED,
         f"{SVM} Rounds are chosen from 0 to 5.",
-        _tuple_rows(True),
+        [*_tuple_rows(True), AUTOMATIC],
     ),
     Table(
         "Table 3.8: training accuracy",
@@ -236,6 +237,7 @@ TABLES = [
             Row("Graphlet", "72.9 60.1 23.9", lm.Graphlet()),
             Row("WL", "73.7 75.3 48.9", lm.WeisfeilerLeman(), ROUNDS),
             *_sampled_rows({50: "75.1 84.7 48.9", 100: "75.1 85.6 51.2"}, ROUNDS_3),
+            AUTOMATIC,
         ],
     ),
     Table(
@@ -275,6 +277,7 @@ TABLES = [
             Row("1-GNN", "72.2 71.2 47.7 59.3 74.3 82.2 59.0", _network((1,))),
             Row("1-2-3-GNN, no tuning", "75.9 70.3 48.8 60.0 67.4 84.4 59.3", _network((1, 2, 3), True)),
             Row("1-2-3-GNN", "75.5 74.2 49.5 62.8 76.2 86.1 60.9", _network((1, 2, 3))),
+            AUTOMATIC,
         ],
     ),
     Table(
@@ -342,6 +345,7 @@ TABLES = [
                 )
                 for weights in ("degree", "triangles")
             ),
+            AUTOMATIC,
         ],
     ),
 ]
