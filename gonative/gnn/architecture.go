@@ -1,6 +1,7 @@
 package gnn
 
 import (
+	"context"
 	"math"
 
 	"lemango/gonative/color"
@@ -41,6 +42,8 @@ type architecture struct {
 	measure func(m *Model, graphs *graph.Collection)
 	// prepare, if set, computes what no weight changes, as the example's prepared.
 	prepare func(e *encoder, g *graph.Graph) any
+	// adapt, if set, adjusts the initial weights to some of the training graphs.
+	adapt func(ctx context.Context, p *pass, sample []*example)
 
 	readsEdges bool // their labels, attributes and directions
 	// labelsByDegree gives degrees to vertices that have neither labels nor attributes.

@@ -1,6 +1,7 @@
 package gnn
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -19,11 +20,12 @@ import (
 // head reads them all. Where edges carry anything, a neighbour sends
 // ReLU(h(w) + e(vw)·W + b) instead, as in Hu et al. (2020).
 //
-// Batch normalisation would couple the graphs of a batch. In its place the sum is
-// divided by a constant: one more than the training graphs' mean degree.
+// Batch normalisation would couple the graphs of a batch. In its place the sum is divided
+// by one more than the training graphs' mean degree, and the weights start as if it had
+// been applied once; see [standardizeGIN].
 func init() {
 	architectures["gin"] = architecture{
-		build: buildGIN, defaults: func(c *Config) { c.Layers = 4 }, prepare: prepareGIN,
+		build: buildGIN, defaults: func(c *Config) { c.Layers = 4 }, prepare: prepareGIN, adapt: standardizeGIN,
 		readsEdges: true, labelsByDegree: true,
 	}
 }
@@ -57,11 +59,15 @@ func buildGIN(n *network) {
 	n.setHead(n.vertexWidth, tape.ReLU)
 }
 
-func (g *gin) apply(p *pass, x *example) {
+func (g *gin) apply(p *pass, x *example) { g.until(p, x, nil) }
+
+// until adds the features. If it meets the dense layer last, it stops, and returns what that gives before its ReLU.
+func (g *gin) until(p *pass, x *example, last *dense) *tape.Value {
 	h, a, rounds := g.input.value(p, x), p.arcs(x), x.prepared.([]colorClasses)
 	scale := float32(1 / (1 + p.MeanNeighbors[0]))
 	p.addVertexFeatures(h)
-	for k, layer := range g.layers {
+	for k := range g.layers {
+		layer := &g.layers[k]
 		classes, rows := &rounds[k], rounds[k].members.Len()
 		sum := p.GatherScaled(h, classes.closed, scale)
 		if p.Messages {
@@ -70,8 +76,47 @@ func (g *gin) apply(p *pass, x *example) {
 		if k > 0 {
 			sum = p.Times(p.Sum(rows, h.Cols, sum), layer.first.w)
 		}
-		h = layer.second.apply(p, tape.ReLU, p.Layer(tape.ReLU, rows, layer.first.bias, sum))
+		if last == &layer.first {
+			return p.Layer(tape.Identity, rows, last.bias, sum)
+		}
+		hidden := p.Layer(tape.ReLU, rows, layer.first.bias, sum)
+		if last == &layer.second {
+			return last.apply(p, tape.Identity, hidden)
+		}
+		h = layer.second.apply(p, tape.ReLU, hidden)
 		p.features = append(p.features, feature{h, classes.members, classes.classOf})
+	}
+	return nil
+}
+
+// standardizeGIN shifts and scales each dense layer in turn, so that its units start with
+// mean 0 and deviation 1 on a sample. Otherwise all vertices look much alike after a few
+// layers, and the network learns rare labels by heart before it learns any structure.
+func standardizeGIN(ctx context.Context, p *pass, sample []*example) {
+	g := p.layers.(*gin)
+	for k := 0; k < len(g.layers) && ctx.Err() == nil; k++ {
+		for _, d := range []*dense{&g.layers[k].first, &g.layers[k].second} {
+			units := graph.Attributes{Dim: p.Width}
+			for _, x := range sample {
+				p.Reset()
+				p.features = p.features[:0]
+				values := g.until(p, x, d)
+				for _, value := range values.Slice(0, min(values.Rows, 256)).Data {
+					units.Data = append(units.Data, float64(value))
+				}
+			}
+			s, w, bias := graph.Standardize(units), p.weights.Of(d.w), p.weights.Of(d.bias).Data
+			for j := range s.Dim() {
+				scale := 1.0
+				if !d.w.Empty() {
+					scale = 1 / max(s.Deviation[j], 0.25) // a unit that hardly varies here may do so on other graphs
+				}
+				for i := range w.Rows {
+					w.Row(i)[j] *= float32(scale)
+				}
+				bias[j] = float32(-scale * s.Mean[j])
+			}
+		}
 	}
 }
 

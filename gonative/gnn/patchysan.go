@@ -24,7 +24,7 @@ import (
 // Roots of equal rank are ordered by the ranks in their fields.
 func init() {
 	architectures["patchy-san"] = architecture{
-		build: buildPatchySan, defaults: func(c *Config) { c.Width = 16 },
+		build: buildPatchySan, defaults: func(c *Config) { c.Width, c.Rate, c.WeightDecay = 16, 0.003, 1.5 },
 		measure: measurePatchySan, prepare: preparePatchySan, labelsByDegree: true,
 	}
 }

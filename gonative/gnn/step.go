@@ -58,7 +58,6 @@ func newTrainer(ctx context.Context, m *Model, train, validation []*example, sta
 		}
 	}
 	t.random = rand.New(rand.NewPCG(t.seed, 1))
-	t.transpose(t.tensors...)
 	t.sum, t.kept, t.first, t.second = make([]float32, t.size), make([]float32, t.size), make([]float32, t.size), make([]float32, t.size)
 	for range min(maxShards, m.BatchSize) {
 		t.shards = append(t.shards, shard{gradient: tape.NewGradient(t.size)})
@@ -75,6 +74,15 @@ func newTrainer(ctx context.Context, m *Model, train, validation []*example, sta
 	for range run.Workers(ctx) {
 		t.passes = append(t.passes, t.newPass())
 	}
+	if adapt := m.architecture().adapt; adapt != nil && start == nil {
+		const sampleSize = 128
+		var sample []*example
+		for _, i := range t.random.Perm(len(train))[:min(len(train), sampleSize)] {
+			sample = append(sample, train[i])
+		}
+		adapt(ctx, t.passes[0], sample)
+	}
+	t.transpose(t.tensors...)
 	if m.HeadOnly {
 		err = t.each(ctx, len(examples), func(p *pass, i int) { examples[i].pooled = slices.Clone(p.embed(examples[i]).Data) })
 	}

@@ -108,7 +108,6 @@ class Network(TransformerMixin, GraphEstimator):
     patience: int = 5
     min_learning_rate: float = 1e-5
     cosine_decay: bool = False
-    weight_decay: float = 0.0
     n_iter_no_change: int | None = None
     average: bool = True
     head_only: bool = False

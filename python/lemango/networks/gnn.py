@@ -23,19 +23,20 @@ class GNN(Network, _First):
     architecture
         ``"gin"`` (Xu et al. 2019), ``"dgcnn"`` (Zhang et al. 2018), ``"dcnn"`` (Atwood and Towsley 2016),
         ``"patchy-san"`` (Niepert et al. 2016), ``"mpnn"`` (Gilmer et al. 2017) or ``"dtnn"`` (Schütt et al. 2017).
-    width, n_layers, dropout, learning_rate
+    width, n_layers, dropout, learning_rate, weight_decay
         ``None`` takes the architecture's own.
     pooling
         Used by GIN and DTNN. The others have readouts of their own.
     """
 
-    _by_architecture = ("width", "n_layers", "dropout", "learning_rate")
+    _by_architecture = ("width", "n_layers", "dropout", "learning_rate", "weight_decay")
 
     _: KW_ONLY
     width: int | None = None
     n_layers: int | None = None
     dropout: float | None = None
     learning_rate: float | None = None
+    weight_decay: float | None = None
 
     def _architecture(self) -> str:
         if not isinstance(self.architecture, str) or not self.architecture:

@@ -57,6 +57,7 @@ class KGNN(Network, _First):
     aggregation: str = "mean"
     dropout: float = 0.5
     learning_rate: float = 0.001
+    weight_decay: float = 0.0
 
     def _architecture(self) -> str:
         return ""
