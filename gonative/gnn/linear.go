@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"lemango/gonative/graph"
 	"lemango/gonative/run"
@@ -41,6 +43,7 @@ func (m *Model) residual(x *example, task int) float64 { return x.values[task] -
 
 // measureTargets fits the linear start, and standardises what it leaves.
 func (m *Model) measureTargets(ctx context.Context, train, validation []*example) error {
+	m.Linear, m.Targets = nil, graph.Standard{}
 	if m.LinearStart && m.Orders[0] == 1 && len(validation) > 0 {
 		rows := min(len(m.Types[0]), linearLabels) + 1
 		m.Linear = make([]float64, rows*m.Outputs)
@@ -68,6 +71,25 @@ func (m *Model) measureTargets(ctx context.Context, train, validation []*example
 		m.Targets.Mean, m.Targets.Deviation = append(m.Targets.Mean, s.Mean[0]), append(m.Targets.Deviation, s.Deviation[0])
 	}
 	return nil
+}
+
+// scalesSuit reports whether the linear start and the standardisation, which were fitted to
+// other examples, leave targets of about the size that the network gives. A few values can
+// only show that they are far too large.
+func (m *Model) scalesSuit(train []*example) bool {
+	for task := range m.Outputs {
+		var values []float64
+		for _, x := range train {
+			if !math.IsNaN(x.values[task]) {
+				values = append(values, (m.residual(x, task)-m.Targets.Mean[task])/m.Targets.Deviation[task])
+			}
+		}
+		size := floats.Norm(values, 2) / math.Sqrt(float64(len(values)))
+		if size > 20 || len(values) >= 10 && (size > 3 || stat.StdDev(values, nil) < 0.2) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Model) standardizeResiduals(examples []*example, task int) graph.Standard {

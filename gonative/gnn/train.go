@@ -3,6 +3,7 @@ package gnn
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,8 +30,9 @@ type Training struct {
 	ValidationGraphs  *graph.Collection `json:"validation_graphs"`
 	ValidationTargets Targets           `json:"validation_targets"`
 
-	// Start, if set, is a model to train further. It keeps its scales and its
-	// linear start, and gains rows for the types that are new to it.
+	// Start, if set, is a model to train further. It gains rows for the types that are new
+	// to it. If regression targets are far from its own, it gets new scales, a new linear
+	// start and a new last layer.
 	Start *Model `json:"start"`
 }
 
@@ -56,12 +58,26 @@ func (t Training) Run(ctx context.Context, config Config) (*Model, error) {
 	if t.Start == nil {
 		m.measureExamples(train)
 	}
-	if t.Start == nil && t.Targets.regression() {
+	start := t.Start
+	if t.Targets.regression() && (start == nil || !m.scalesSuit(train)) {
 		if err := m.measureTargets(ctx, train, validation); err != nil {
 			return nil, err
 		}
+		start = start.withoutOutputs()
 	}
-	return m, m.fit(ctx, train, validation, t.Start)
+	return m, m.fit(ctx, train, validation, start)
+}
+
+// withoutOutputs returns a copy whose last layer is zero, ready for other targets. It keeps nil.
+func (m *Model) withoutOutputs() *Model {
+	if m == nil {
+		return nil
+	}
+	layers, blank := m.layout().head.layers, *m
+	last := layers[len(layers)-1]
+	blank.Weights = slices.Clone(m.Weights)
+	clear(blank.Weights[last.w.Offset:last.bias.End()])
+	return &blank
 }
 
 // describe returns the model as far as it is known before the graphs are encoded.
@@ -151,7 +167,9 @@ func (m *Model) continued(config Config, targets Targets) (*Model, error) {
 	before, now := shape(m.Config), shape(config)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		if !reflect.DeepEqual(before[name], now[name]) {
-			return nil, fmt.Errorf("a warm start cannot change %s from %v to %v; undo that, or fit anew", name, before[name], now[name])
+			from, _ := json.Marshal(before[name]) // both have passed Check
+			to, _ := json.Marshal(now[name])
+			return nil, fmt.Errorf("a warm start cannot change %s from %s to %s; undo that, or fit anew", name, from, to)
 		}
 	}
 	next := *m

@@ -287,3 +287,15 @@ def test_rotation_changes_nothing_but_stretching_does(model):
     want = model.set_params(epochs=2, random_state=0).fit(clouds(points), range(10)).predict(clouds(points))
     assert_allclose(model.predict(clouds(points @ turn + 7)), want, atol=1e-4)
     assert abs(model.predict(clouds(points * 1.001)) - want).max() > 1e-4
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(100, 5000), (1e-3, 0), (1, 0)])
+def test_a_warm_start_follows_targets_to_another_scale(factor, shift):
+    smiles = [first + "C" * n for first in "CNO" for n in range(1, 13)]
+    y = np.array([np.sqrt(len(s)) + (s[0] == "O") for s in smiles])
+    model = lm.GNNRegressor(epochs=15, warm_start=True, random_state=0).fit(smiles, y)
+    before = model.network_["targets"]["mean"].tolist()
+    assert model.fit(smiles, factor * y + shift).score(smiles, factor * y + shift) > 0.9
+    assert (model.network_["targets"]["mean"].tolist() == before) == (factor == 1)
+    with pytest.raises(ValueError, match="node_labels from true to false"):
+        model.set_params(node_labels=False).fit(smiles, y)
