@@ -62,7 +62,9 @@ def chosen_target() -> Target:
         return Target(f"macosx_12_0_{machine}", environment, "-undefined dynamic_lookup")
     tag = re.sub(r"[-.]", "_", sysconfig.get_platform())
     if sys.platform == "win32":  # a DLL must name its library; python3.dll serves every version
-        return Target(tag, {}, f'"-L{Path(sys.base_prefix, "libs").as_posix()}" -lpython3', "_bridge.pyd")
+        environment = {"CGO_CPPFLAGS": "-DMS_WIN64="}  # older headers define it for Microsoft's compiler only
+        libraries = Path(sys.base_prefix, "libs").as_posix()
+        return Target(tag, environment, f'"-L{libraries}" -lpython3', "_bridge.pyd")
     return Target(tag, {})
 
 
@@ -101,6 +103,7 @@ def build_extension(root: Path, work: Path, target: Target | None = None) -> Non
         # Outside the limited API, and used only for callbacks and complex numbers, of which we have none.
         (r"PyMethod_Check\(obj\)", "0"),
         (r"v := C.PyComplex_AsCComplex\(o\)", "var v struct{ real, imag float64 }"),
+        (r"C\.long\(size\)", "C.Py_ssize_t(size)"),  # long has 32 bits on Windows
     )
     run("go", "tool", "goimports", "-w", "bridge.go")
     run(

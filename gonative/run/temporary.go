@@ -27,11 +27,10 @@ func CreateTemp(ctx context.Context) (*TempFile, error) {
 		dir = os.Getenv("TMPDIR")
 	}
 	dir = cmp.Or(dir, defaultTempDir())
-	file, err := os.CreateTemp(dir, "lemango-")
+	file, err := createUnnamed(dir)
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // where open files can be removed, a crash then leaves nothing
 	f := &TempFile{File: file}
 	if isRAMDisk(dir) {
 		ledger := NewLedger(ctx, 0.5, fmt.Sprintf("a temporary file in %s, which is a RAM disk,", dir), "it must be on a disk")
@@ -48,11 +47,4 @@ func (f *TempFile) WriteAt(content []byte, offset int64) (int, error) {
 		}
 	}
 	return f.File.WriteAt(content, offset)
-}
-
-// Close closes and removes the file.
-func (f *TempFile) Close() error {
-	err := f.File.Close()
-	_ = os.Remove(f.Name()) // on most systems it went when it was made
-	return err
 }

@@ -5,7 +5,10 @@ from __future__ import annotations
 import ctypes
 import mmap
 import os
-import resource
+import sys
+
+if sys.platform != "win32":
+    import resource
 
 _MB = 1 << 20
 _RUNTIME_BYTES = 1300 * _MB  # that Go's runtime reserves as it starts, and mostly never uses
@@ -30,6 +33,8 @@ def _require(n_bytes: int, protection: int, option: str) -> None:
 
 def check_room(starting: bool) -> None:
     """Raise ``MemoryError`` unless the limits leave room for a call, or for ``starting`` Go before one."""
+    if sys.platform == "win32":  # which has no such limits
+        return
     for limit, protection, option in (
         (resource.RLIMIT_AS, 0, "-v"),
         (resource.RLIMIT_DATA, mmap.PROT_READ | mmap.PROT_WRITE, "-d"),

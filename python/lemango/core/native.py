@@ -32,7 +32,8 @@ def _note_fork() -> None:
     _forked = _bridge is not None
 
 
-os.register_at_fork(after_in_child=_note_fork)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def _load() -> Any:
@@ -122,6 +123,8 @@ def _decode(text: str, table: str) -> Any:
 
 
 def _exception(reply: dict[str, Any]) -> Exception:
+    if "errno" in reply and sys.platform == "win32":  # a code of Windows, which Python turns into an errno
+        return OSError(0, ctypes.FormatError(reply["errno"]), reply["path"], reply["errno"])
     if "errno" in reply:
         return OSError(reply["errno"], os.strerror(reply["errno"]), reply["path"])
     exception: Exception = getattr(builtins, reply["error"])(reply["message"])
@@ -148,7 +151,7 @@ def call(
         handle = bridge.Open()
         try:
             bridge.Start(
-                handle, operation, text, table, threads(n_jobs), os.environb.get(b"TMPDIR", b"").hex()
+                handle, operation, text, table, threads(n_jobs), os.fsencode(os.getenv("TMPDIR", "")).hex()
             )
             while True:
                 reply = _decode(bridge.Wait(handle, _POLL_MILLISECONDS), bridge.Arrays(handle))
