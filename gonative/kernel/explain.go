@@ -187,6 +187,22 @@ type featureSplitter struct {
 	*featureExplainer
 	vector      vector
 	sums, terms []float64
+	used        nonzeros
+}
+
+// nonzeros lists the places of each row that are not zero. Of the pairs of many classes, a support graph is in few.
+type nonzeros struct{ start, places []int }
+
+func (n *nonzeros) set(rows graph.Attributes) {
+	n.start, n.places = append(n.start[:0], 0), n.places[:0]
+	for row := range slices.Chunk(rows.Data, rows.Dim) {
+		for place, x := range row {
+			if x != 0 {
+				n.places = append(n.places, place)
+			}
+		}
+		n.start = append(n.start, len(n.places))
+	}
 }
 
 // eachTerm visits what each entry adds to each place of the row.
@@ -217,10 +233,11 @@ func (s *featureSplitter) split(ctx context.Context, c graph.Attributes, to rece
 		return err
 	}
 	terms := graph.Attributes{Dim: c.Dim, Data: run.Zeros(&s.terms, size)}
+	s.used.set(c)
 	s.eachTerm(func(entry, j int, term float64) {
-		own := terms.Row(entry)
-		for output, coefficient := range c.Row(j) {
-			own[output] += coefficient * term
+		own, coefficients := terms.Row(entry), c.Row(j)
+		for _, output := range s.used.places[s.used.start[j]:s.used.start[j+1]] {
+			own[output] += coefficients[output] * term
 		}
 	})
 	return to.features(ctx, s.vector, terms)
