@@ -12,7 +12,7 @@ from sklearn.model_selection import KFold
 
 import lemango as lm
 from lemango.automatic import effort, networks
-from lemango.automatic.copies import copies
+from lemango.automatic.copies import copies, shapes_of
 
 RNG = random.Random(0)
 PIECES = ["C", "C", "CC", "C(C)", "C(O)", "C(=O)", "N", "C(Cl)", "c1ccc(cc1)", "C(N)"]
@@ -153,7 +153,7 @@ def test_copies_have_the_same_numbers_too():
         rings(4, weights=signal),
         rings(4).with_descriptors(signal[::6]),
     ):
-        a, b, c, d = copies(graphs, 1)
+        a, b, c, d = copies(graphs, shapes_of(graphs, 1))
         assert a == c != b == d
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from lemango.automatic.copies import are_diverse, copies
+from lemango.automatic.copies import are_diverse, copies, shapes_of
 from lemango.automatic.effort import effort_of
 from lemango.automatic.portfolio import familiarity_kernel
 from lemango.automatic.problem import Problem, coordinates_of, viewed
@@ -96,11 +96,11 @@ class GraphModel(GraphEstimator):
         """Turn the blend's shares and base value into those of the model's output, in its shape."""
         raise NotImplementedError
 
-    def _groups(self, data: Examples) -> np.ndarray | None:
+    def _groups(self, data: Examples, shapes: np.ndarray) -> np.ndarray | None:
         """Return what is held out together: the user's groups, or else the copies of a graph."""
         if data.groups is not None:
             return data.groups
-        numbers = copies(data.graphs, native.threads(self.n_jobs))
+        numbers = copies(data.graphs, shapes)
         return numbers if self._groups_copies(numbers, data.y) else None
 
     def _groups_copies(self, numbers: np.ndarray, y: np.ndarray) -> bool:
@@ -111,11 +111,13 @@ class GraphModel(GraphEstimator):
         weights = np.ones(len(targets)) if data.weights is None else data.weights
         for train, _ in splits:
             _check_split(targets[train], None if data.groups is None else data.groups[train])
+        shapes = shapes_of(data.graphs, native.threads(self.n_jobs))
         problem = Problem(
             data.graphs,
+            shapes,
             targets,
             weights,
-            self._groups(data),
+            self._groups(data, shapes),
             is_classifier(self),
             seed(self.random_state),
             native.threads(self.n_jobs),
@@ -192,7 +194,7 @@ class GraphModel(GraphEstimator):
         data = Examples(graphs, record(graphs), y, sample_weight, groups, np.arange(len(y)))
         if sample_weight is not None:
             folds = [(train[sample_weight[train] > 0], test) for train, test in folds]
-        numbers = copies(graphs, native.threads(self.n_jobs))
+        numbers = copies(graphs, shapes_of(graphs, native.threads(self.n_jobs)))
         shared = [number for number, (train, _) in enumerate(folds) if self._can_share(y, numbers, train)]
         blends = dict(zip(shared, self._blends(data, [folds[number] for number in shared])[1], strict=True))
         for number, (train, _) in enumerate(folds):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lemango.automatic.copies import scrambled, with_numbers
 from lemango.data.graphs import Graphs
 from lemango.models.scoring import take
 
@@ -34,6 +35,8 @@ class Problem:
     """A regression. A classifier's targets are its classes, one-hot."""
 
     graphs: Graphs
+    shapes: np.ndarray
+    """From ``copies.shapes_of``."""
     targets: np.ndarray
     """A row per graph, with NaN for what was not measured."""
     weights: np.ndarray
@@ -72,7 +75,7 @@ class Problem:
 
         A graph's draw depends on its content and not on its place, so overlapping folds begin with the same graphs.
         """
-        draws = _uniform(self.graphs, self.targets, rows, self.seed)
+        draws = _uniform(self.shapes, self.targets, rows, self.seed)
         kinds = [~np.isnan(self.targets[rows])]
         if self.classifies:
             kinds = [self.targets[rows] > 0, self.targets[rows] < 0]
@@ -80,18 +83,9 @@ class Problem:
         return rows[np.argsort(draws * rarest, kind="stable")]
 
 
-def scrambled(x: np.ndarray) -> np.ndarray:
-    """Scramble 64-bit numbers, as SplitMix64 does."""
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
-    return x ^ (x >> np.uint64(31))
-
-
-def _uniform(graphs: Graphs, targets: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
-    """Return a number in [0, 1) for each row, from its sizes, its targets and how many such rows precede it."""
-    key = np.full(len(rows), seed % 2**64, np.uint64)
-    for column in graphs.n_nodes[rows], graphs.n_edges[rows], *np.nan_to_num(targets[rows]).T:
-        key = scrambled(key + column.astype(float).view(np.uint64))
+def _uniform(shapes: np.ndarray, targets: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Return a number in [0, 1) for each row, from its shape, its targets and how many such rows precede it."""
+    key = with_numbers(shapes[rows] + np.uint64(seed % 2**64), np.nan_to_num(targets[rows]))
     order = np.argsort(key, kind="stable")
     earlier = np.empty(len(rows), np.uint64)
     earlier[order] = np.arange(len(rows)) - np.searchsorted(key[order], key[order])
