@@ -216,7 +216,7 @@ func (m *Filtration) Counter() Counter {
 	var (
 		level   graph.Graph
 		inner   *tally.Sheet
-		subset  graph.Given
+		subset  graph.Stored
 		changes []bool
 	)
 	return tally.Trusted(func(ctx context.Context, g *graph.Graph, t *tally.Sheet) error {
@@ -236,7 +236,7 @@ func (m *Filtration) Counter() Counter {
 			for h.from, h.to = h.to, h.to+1; h.to < h.width && !changes[h.to]; {
 				h.to++
 			}
-			subset.Keep(g.Given, func(e int) bool { return int(levels[e]) <= h.from })
+			subset.Keep(g.Stored, func(e int) bool { return int(levels[e]) <= h.from })
 			level.Set(subset)
 			if err := inner.Count(ctx, count, &level); err != nil {
 				return err

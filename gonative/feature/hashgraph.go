@@ -100,7 +100,7 @@ func (m *HashGraph) Counter() Counter {
 	var hashed graph.Graph
 	return tally.Trusted(func(_ context.Context, g *graph.Graph, t *tally.Sheet) error {
 		scale := t.Scale() / float64(m.Hashes)
-		given := g.Given
+		given := g.Stored
 		if m.Separate { // the labels are the same for all functions, so count them once
 			for done := 0; done < m.Hashes; done += maxCopies {
 				if err := t.Pass(count, g, -1-done, min(maxCopies, m.Hashes-done), scale); err != nil {

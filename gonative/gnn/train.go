@@ -118,7 +118,7 @@ func (m *Model) measure(ctx context.Context, src *graph.Source, targets Targets)
 	if targets.Tasks > 1 && !targets.regression() {
 		m.Tasks = targets.Tasks
 	}
-	m.Needs, m.Descriptors = src.Offers(), graph.Standardize(src.Descriptors)
+	m.Needs, m.Descriptors = src.Available(), graph.Standardize(src.Descriptors)
 	m.Needs.Descriptors = m.Descriptors.Dim()
 	if measure := m.architecture().measure; measure != nil {
 		measure(m, src.Collection)

@@ -12,9 +12,9 @@ const (
 	Plain uint64 = 1
 )
 
-// Given is one graph as its collection holds it, with labels as colours.
+// Stored is one graph as its collection holds it, with labels as colours.
 // Optional parts that the graph lacks are empty.
-type Given struct {
+type Stored struct {
 	N        int
 	From, To []int32
 	Directed bool
@@ -28,8 +28,8 @@ type Given struct {
 
 // Keep makes s the graph with the vertices of g and those of its edges that
 // keep accepts. It reuses the edge arrays of s, which must be its own.
-func (s *Given) Keep(g Given, keep func(edge int) bool) {
-	*s = Given{
+func (s *Stored) Keep(g Stored, keep func(edge int) bool) {
+	*s = Stored{
 		N: g.N, Directed: g.Directed, Descriptors: g.Descriptors, NodeLabels: g.NodeLabels, NodeAttributes: g.NodeAttributes,
 		From: s.From[:0], To: s.To[:0], EdgeLabels: s.EdgeLabels[:0], Weights: s.Weights[:0],
 		EdgeAttributes: Attributes{g.EdgeAttributes.Dim, s.EdgeAttributes.Data[:0]},
@@ -60,7 +60,7 @@ func (s *Given) Keep(g Given, keep func(edge int) bool) {
 // The label of an arc determines that of its reverse. Neighbours are in no
 // particular order. [Graph.Set] reuses the memory, so keep no slice across it.
 type Graph struct {
-	Given
+	Stored
 
 	Start     []int32  // vertex v has the arcs Start[v] to Start[v+1]-1
 	Head      []int32  // per arc, the neighbour it leads to
@@ -103,8 +103,8 @@ func (g *Graph) LabelAlong(a int32) uint64 {
 func (g *Graph) Follows(a int32) bool { return g.Edge[a] >= 0 }
 
 // Set makes g the structure of given, in time O(n + m).
-func (g *Graph) Set(given Given) {
-	g.Given = given
+func (g *Graph) Set(given Stored) {
+	g.Stored = given
 	g.link()
 	g.ArcLabels, g.OneWay = g.ArcLabels[:0], false
 	if g.Directed || g.hasParallel() {

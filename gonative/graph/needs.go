@@ -17,9 +17,9 @@ type Needs struct {
 	Descriptors    int  `json:"descriptors,omitempty"`
 }
 
-// Offers returns the labels that all of the graphs have and the labelling
+// Available returns the labels that all of the graphs have and the labelling
 // uses, and the attributes that any of them has.
-func (s *Source) Offers() Needs {
+func (s *Source) Available() Needs {
 	complete := func(l Labels) bool { return len(l.Codes) > 0 && !slices.Contains(l.Codes, -1) }
 	dim := func(a Attributes) int {
 		if slices.ContainsFunc(a.Data, func(x float64) bool { return !math.IsNaN(x) }) {

@@ -70,7 +70,7 @@ func (s *Source) Loader() func(i int) *Graph {
 	var nodeLabels, edgeLabels []uint64
 	return func(i int) *Graph {
 		v0, v1, e0, e1 := s.NodeStart[i], s.NodeStart[i+1], s.EdgeStart[i], s.EdgeStart[i+1]
-		given := Given{
+		given := Stored{
 			N: int(v1 - v0), From: s.From[e0:e1], To: s.To[e0:e1],
 			Directed:       len(s.Directed) > 0 && s.Directed[i],
 			NodeLabels:     run.Resize(&nodeLabels, int(v1-v0)),

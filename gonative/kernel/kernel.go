@@ -84,7 +84,7 @@ func (k *Kernel) Fit(ctx context.Context, graphs *graph.Collection) (*Fitted, er
 	if err != nil {
 		return nil, err
 	}
-	labels := src.Offers()
+	labels := src.Available()
 	return k.assemble(labels, func(k *Kernel, parts []node) error { return k.operator.learn(ctx, k, parts, graphs) })
 }
 

@@ -37,7 +37,7 @@ def _literal(value: Any) -> Any:
 def _block(kernel: Kernel, rows: Graphs, columns: Graphs | None) -> np.ndarray:
     if columns is None:
         return kernel._square(rows)
-    return kernel._over(columns).transform(rows)
+    return kernel._comparing_with(columns).transform(rows)
 
 
 def kernel_matrix(kernel: Kernel, X: Any, Y: Any = None, block_size: int = 2048) -> Any:
@@ -59,7 +59,7 @@ def kernel_matrix(kernel: Kernel, X: Any, Y: Any = None, block_size: int = 2048)
         parts = (graphs[first : first + size] for first in range(0, len(graphs), size))
         return [(_literal(part), len(part)) for part in parts]
 
-    frozen, columns = _literal(fitted._over(Graphs.concatenate([]))), split(fitted.graphs_)
+    frozen, columns = _literal(fitted._comparing_with(Graphs.concatenate([]))), split(fitted.graphs_)
     rows = columns if Y is None else split(new)
     # A mirrored block is computed again rather than kept, so that no worker holds blocks for later.
     blocks = [
@@ -135,7 +135,7 @@ def _read_alike(partitions: list[Any]) -> tuple[list[Any], list[_Survey], Readin
 
 
 def _fit_all(kernel: Kernel, *parts: Graphs) -> Kernel:
-    return kernel._learned(Graphs.concatenate(parts))._over(Graphs.concatenate([]))
+    return kernel._learned(Graphs.concatenate(parts))._comparing_with(Graphs.concatenate([]))
 
 
 def _vocabulary(kernel: Kernel, graphs: Graphs) -> np.ndarray:

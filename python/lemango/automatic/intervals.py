@@ -32,7 +32,7 @@ def _familiarity_without_self(problem: Problem, familiar: Kernel, rows: np.ndarr
     """Return the similarity of training graphs to the nearest one of another group."""
     groups = np.arange(len(problem.graphs)) if problem.groups is None else problem.groups
     nearest = np.empty(len(rows))
-    for places, block in familiar._over(problem.graphs)._blocks(problem.graphs[rows]):
+    for places, block in familiar._comparing_with(problem.graphs)._blocks(problem.graphs[rows]):
         block[groups[rows[places], None] == groups] = 0
         nearest[places] = block.max(axis=1).clip(0, 1)
     return nearest

@@ -71,7 +71,7 @@ def train_on_landmarks(
     sets = alike_columns(~np.isnan(problem.targets[train]))
     n_bytes = 8 * n * (n * (len(sets) + 3 + min(3, problem.threads) * 2) + held.sum() + 2 * _BLOCK_ROWS)
     native.reserve(n_bytes, f"solving on {n} landmarks", 'use effort="quick"')
-    kernel = member.fitted._over(problem.view(member.cutoff, landmarks))
+    kernel = member.fitted._comparing_with(problem.view(member.cutoff, landmarks))
     mean, sums = problem.mean(train), [_Sums(c, np.zeros((n, n)), np.zeros((n, len(c)))) for c in sets]
 
     def blocks(rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -47,7 +47,7 @@ class Member(NamedTuple):
     ) -> KernelRidge:
         """Return that estimator, fitted, from its coefficients for some graphs."""
         model = self.model(alpha)
-        model.kernel_, model.reading_ = self.fitted._over(graphs), self.fitted.reading_
+        model.kernel_, model.reading_ = self.fitted._comparing_with(graphs), self.fitted.reading_
         model.dual_coef_, model.intercept_, model.sample_weight_ = dual, mean, weights
         model.best_params_, model.best_score_ = {"alpha": alpha}, np.nan
         return model

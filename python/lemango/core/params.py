@@ -13,12 +13,12 @@ from sklearn.utils import check_random_state
 Seed = int | np.random.RandomState | np.random.Generator | None
 
 
-def plain(name: str, value: Any) -> Any:
+def for_json(name: str, value: Any) -> Any:
     """Return a parameter as JSON can hold it."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
-        return [plain(name, item) for item in value]
+        return [for_json(name, item) for item in value]
     if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     raise ValueError(f"{name} cannot be {value!r}")

@@ -14,7 +14,7 @@ import numpy as np
 
 from lemango.core import native
 from lemango.core.files import PathLike
-from lemango.core.params import Seed, plain, seed
+from lemango.core.params import Seed, for_json, seed
 from lemango.data.graphs import Graphs
 
 TU_URL = "https://www.chrsmrrs.com/graphkerneldatasets"
@@ -44,7 +44,7 @@ def load_tu(path: PathLike, directed: bool = False) -> tuple[Graphs, Any]:
     y : ndarray or None
         The graph labels, or else the graph attributes.
     """
-    return _dataset(_read("load_tu", path, directed=plain("directed", directed)))
+    return _dataset(_read("load_tu", path, directed=for_json("directed", directed)))
 
 
 def load_graph6(path: PathLike) -> Graphs:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lemango.core import native
-from lemango.core.params import count, plain
+from lemango.core.params import count, for_json
 from lemango.core.progress import Progress
 from lemango.data.convert import as_graphs
 from lemango.data.graphs import Graphs
@@ -15,7 +15,7 @@ from lemango.kernels.base import NodeLabels
 
 
 def _refine(operation: str, X: Graphs, n_jobs: int | None, progress: Progress, **params: Any) -> np.ndarray:
-    params = {name: plain(name, value) for name, value in params.items()}
+    params = {name: for_json(name, value) for name, value in params.items()}
     return native.call(operation, n_jobs, progress, graphs=X._request(), **params)
 
 

@@ -66,7 +66,7 @@ class Nystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelHolder):
         n = min(wanted, len(kernel.graphs_))
         native.reserve(8 * 4 * n * n, f"Nystroem with {n} components", "lower n_components")
         indices = np.sort(np.random.default_rng(drawn).choice(len(kernel.graphs_), n, replace=False))
-        kernel = kernel._over(kernel.graphs_[indices])
+        kernel = kernel._comparing_with(kernel.graphs_[indices])
         values, vectors = scipy.linalg.eigh(kernel._square(kernel.graphs_))
         kept = values > 1e-12 * max(values[-1], 0)
         inverse_root = (vectors[:, kept] / np.sqrt(values[kept])) @ vectors[:, kept].T

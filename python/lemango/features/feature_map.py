@@ -64,7 +64,7 @@ class FeatureMap(TransformerMixin, KernelHolder):
         hashed = 0 if self.n_features is None else count("n_features", self.n_features)
         kernel._call("features", graphs[:0], hashed=hashed)  # refuses a kernel without any
         batches = [] if hashed else [kernel._call("vocabulary", graphs)]
-        self.kernel_, self.reading_ = kernel._over(Graphs.concatenate([])), kernel.reading_
+        self.kernel_, self.reading_ = kernel._comparing_with(Graphs.concatenate([])), kernel.reading_
         self._colors, self._hashed = batches, hashed
         return self
 

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.base import TransformerMixin, clone
 
 from lemango.core import native
-from lemango.core.params import plain, seed
+from lemango.core.params import for_json, seed
 from lemango.core.progress import Bar, Progress
 from lemango.data.graphs import Graphs
 from lemango.estimator import GraphEstimator, overridden
@@ -109,7 +109,7 @@ class Kernel(TransformerMixin, GraphEstimator):
 
     def _describe_parameter(self, name: str, functions: list[Function]) -> Any:
         value = getattr(self, name)
-        return seed(value) if name == "random_state" else plain(name, value)
+        return seed(value) if name == "random_state" else for_json(name, value)
 
     def _answer(self, question: dict[str, Any]) -> np.ndarray:
         """Run the function of a custom kernel for Go."""
@@ -163,7 +163,7 @@ class Kernel(TransformerMixin, GraphEstimator):
     def _restore(self, state: State, read: Reader) -> None:
         self.description_, self.graphs_ = state["description"], read.object(state["graphs"])
 
-    def _over(self, graphs: Graphs) -> Kernel:
+    def _comparing_with(self, graphs: Graphs) -> Kernel:
         """Return a copy that keeps what was learnt, but compares with these graphs."""
         other = copy.copy(self)
         other.graphs_ = graphs

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from lemango.core import native
-from lemango.core.params import Seed, plain
+from lemango.core.params import Seed, for_json
 from lemango.kernels.base import LabelledKernel
 
 
@@ -104,7 +104,9 @@ class SampledWL(LabelledKernel):
         That holds with probability ``1 - delta`` if a round has at most ``n_colors`` colours.
         """
         params = {"epsilon": epsilon, "delta": delta, "n_colors": n_colors}
-        return int(native.call("sample_size", **{name: plain(name, value) for name, value in params.items()}))
+        return int(
+            native.call("sample_size", **{name: for_json(name, value) for name, value in params.items()})
+        )
 
 
 @dataclass(eq=False, repr=False)

@@ -156,7 +156,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         machines["start"] = np.cumsum(np.concatenate([[0], *(np.diff(part["start"]) for part in parts)]))
         used = np.bincount(machines["support"], minlength=len(data.y)) > 0
         support, places = np.flatnonzero(used), (used.cumsum() - 1)[machines["support"]]
-        self.kernel_ = winner.kernel._over(data.graphs[support])
+        self.kernel_ = winner.kernel._comparing_with(data.graphs[support])
         self.support_, self.calibration_ = data.rows[support], _calibration(trained)
         self._set_machines(machines | {"support": places.astype(np.int32)}, trained.classes, len(parts))
 

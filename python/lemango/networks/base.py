@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from lemango.core import native
-from lemango.core.params import Seed, count, plain, seed
+from lemango.core.params import Seed, count, for_json, seed
 from lemango.core.progress import Progress
 from lemango.data.convert import as_graphs
 from lemango.data.examples import Examples, examples
@@ -146,7 +146,7 @@ class Network(TransformerMixin, GraphEstimator):
             if name in _UNLIMITED:
                 config[name] = 0 if value is None else count(name, value)
             elif value is not None:
-                config[name] = plain(name, value)
+                config[name] = for_json(name, value)
             elif name in self._by_architecture:
                 del config[name]
             else:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lemango.core import native
-from lemango.core.params import extra, plain, seed
+from lemango.core.params import extra, for_json, seed
 from lemango.data.items import Items, Label
 from lemango.data.packed import Packed
 from lemango.data.targets import check_targets
@@ -124,9 +124,9 @@ def to_pyg(
         if targets is not None:
             data.y = targets[i : i + 1]
         graphs.append(data)
-    config = {name: plain(name, value) for name, value in set_options.items() if name != "random_state"}
+    config = {name: for_json(name, value) for name, value in set_options.items() if name != "random_state"}
     config["random_state"] = seed(set_options.get("random_state", 0))
-    for k in plain("orders", orders):
+    for k in for_json("orders", orders):
         if k != 1:
             _add_sets(
                 graphs, k, native.call("gnn_sets", None, "auto", graphs=X.request(), config=config, order=k)
