@@ -144,7 +144,7 @@ func (b *labelBuilder) add(source *Labels, lo, hi int64) {
 		if known[code] == 0 {
 			b.Values = append(b.Values, source.Values[code])
 			for i, part := range b.Parts {
-				b.Parts[i].Values = append(part.Values, source.Parts[source.part(part.Name)].Values[code])
+				b.Parts[i].Values = append(b.Parts[i].Values, source.Parts[source.part(part.Name)].Values[code])
 			}
 			known[code] = int32(len(b.Values))
 		}
