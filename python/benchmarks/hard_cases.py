@@ -52,6 +52,7 @@ def path(n: int) -> lm.Graphs:
 
 def interrupts(share: float) -> Iterator[Result]:
     """Seconds on the clock from Ctrl-C to the exception."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
     n = 2000
     clique = lm.Graphs.from_edges(np.transpose(np.triu_indices(n, 1)), [n])
     for kernel in (

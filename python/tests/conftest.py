@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 SHARED = Path(os.environ.get("LEMANGO_TEST_DATA", ROOT.parent / "shared")).resolve()
 
 os.environ.setdefault("MPLBACKEND", "agg")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -67,7 +67,10 @@ def output(estimator, graphs):
 
 
 def close(got, want, estimator):
-    assert_allclose(got, want, rtol=0, atol=1e-5 if hasattr(estimator, "epochs") else 1e-9)
+    if hasattr(estimator, "epochs"):  # single precision, whose rounding grows with the values
+        assert_allclose(got, want, rtol=1e-5, atol=1e-5)
+    else:
+        assert_allclose(got, want, rtol=0, atol=1e-9)
 
 
 def with_jobs(estimator, n_jobs):

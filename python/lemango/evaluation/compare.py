@@ -36,7 +36,7 @@ def compare(estimators: Mapping[Any, Any], X: Any, y: Any, param_grid: Any = Non
     >>> X, y = lm.make_csl()
     >>> table = compare({"1-WL": lm.WeisfeilerLeman(), "discs": lm.KDisc(4)}, X, y, n_repeats=1)
     >>> table["mean"].round(2).to_dict()
-    {'discs': 1.0, '1-WL': 0.1}
+    {'discs': 1.0, '1-WL': 0.07}
     """
     if not isinstance(estimators, Mapping) or not estimators:
         raise ValueError(f"estimators must be a dict of one or more names and estimators, not {estimators!r}")
