@@ -24,6 +24,10 @@ ErrorModel = dict[str, Any]
 _MOST_ROWS = 3000
 _MOST_DISAGREEMENT = 2
 """Members that all but agree differ by a trace of the held-out target itself, which must not be magnified."""
+_PRIOR = np.array([0.5, 1, 0])
+"""The factors of 1, of unfamiliarity and of disagreement, before any error is seen."""
+_PRIOR_ERRORS = 25
+"""How many errors that is worth."""
 _FLOORED = 1 / 3
 """The share of the held-out graphs that get the least scale."""
 
@@ -39,7 +43,7 @@ def _familiarity_without_self(problem: Problem, familiar: Kernel, rows: np.ndarr
 
 
 def _error_model(errors: np.ndarray, unfamiliar: np.ndarray, spread: np.ndarray) -> ErrorModel:
-    """Fit a scale to absolute errors. A fifth of it is fixed beforehand, so that it is positive and rises.
+    """Fit a scale to absolute errors. A fifth or more is fixed beforehand, so that it is positive and rises.
 
     It stops falling where the held-out graphs run out: a graph may be far more familiar than they, and still noisy.
     """
@@ -50,7 +54,8 @@ def _error_model(errors: np.ndarray, unfamiliar: np.ndarray, spread: np.ndarray)
     fitted = lsq_linear(
         terms, errors / size, bounds=(0, [np.inf, np.inf, _MOST_DISAGREEMENT]), method="bvls"
     ).x
-    factors = 0.8 * fitted + [0.1, 0.2, 0]
+    trust = 0.8 * len(errors) / (len(errors) + _PRIOR_ERRORS)
+    factors = trust * fitted + (1 - trust) * _PRIOR
     scales = size * terms @ factors
     least = np.quantile(scales, _FLOORED)
     return {

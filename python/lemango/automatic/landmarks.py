@@ -56,17 +56,23 @@ class _Sums:
         self.right += block.T @ centred[:, self.columns]
 
     def solve(self, penalty: np.ndarray) -> np.ndarray:
-        """Return c. The least of ridges makes up for landmarks that are equal."""
-        matrix = self.left + penalty
+        """Return c for as many leading landmarks as the penalty has. The least of ridges makes up for equal ones."""
+        n = len(penalty)
+        matrix = self.left[:n, :n] + penalty
         factor = lapack.cholesky(matrix, 1e-14 * matrix.trace() + 1e-300)
-        return scipy.linalg.cho_solve((factor.T, False), self.right, check_finite=False)
+        return scipy.linalg.cho_solve((factor.T, False), self.right[:n], check_finite=False)
 
 
 def train_on_landmarks(
     problem: Problem, member: Member, relative: float, split: Split, held: np.ndarray, landmarks: np.ndarray
 ) -> Trained:
-    """Train a member on all training rows, after choosing its alpha by the ``held`` ones, which are a mask of those."""
+    """Train a member on all training rows, after choosing its alpha by the ``held`` ones, which are a mask of those.
+
+    Landmarks among the held rows get coefficients only in the end. Rare classes need every one of them.
+    """
     began, (train, test) = time.perf_counter(), split
+    is_held = np.isin(landmarks, train[held])
+    landmarks, n_unheld = np.concatenate([landmarks[~is_held], landmarks[is_held]]), (~is_held).sum()
     n, n_targets = len(landmarks), problem.targets.shape[1]
     sets = alike_columns(~np.isnan(problem.targets[train]))
     n_bytes = 8 * n * (n * (len(sets) + 3 + min(3, problem.threads) * 2) + held.sum() + 2 * _BLOCK_ROWS)
@@ -83,10 +89,10 @@ def train_on_landmarks(
         for own in sums:
             own.add(block, problem.targets[rows] - mean, problem.weights[rows], problem.threads)
 
-    def solve(alpha: float) -> np.ndarray:
-        dual = np.empty((n, n_targets))
+    def solve(alpha: float, used: int = n) -> np.ndarray:
+        dual = np.zeros((n, n_targets))
         for own in sums:
-            dual[:, own.columns] = own.solve(alpha * among)
+            dual[:used, own.columns] = own.solve(alpha * among[:used, :used])
         return dual
 
     among = kernel._square(kernel.graphs_)
@@ -94,7 +100,8 @@ def train_on_landmarks(
         add(rows, block)
     unit = member.alpha_unit(among.diagonal(), problem.weights[train])
     alphas = [float(f"{relative * unit * factor:.3g}") for factor in (0.03, 0.3, 1, 5)]
-    duals, kept = in_parallel(solve, alphas, min(3, problem.threads)), list(blocks(train[held]))
+    duals = in_parallel(lambda alpha: solve(alpha, n_unheld), alphas, min(3, problem.threads))
+    kept = list(blocks(train[held]))
     predicted = [np.vstack([block @ dual for _, block in kept]) + mean for dual in duals]
     best = int(np.argmin([problem.error(train[held], values) for values in predicted]))
     for rows, block in kept:

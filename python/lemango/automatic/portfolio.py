@@ -140,6 +140,12 @@ class _Portfolio:
         yield Candidate(1, "Tanimoto near paths 1, elements", _paths(1, coarse, 6), 2 * sizes.near_pairs)
         yield Candidate(1, "Tanimoto paths 2, elements", _paths(2, coarse), 3 * sizes.pairs)
         yield Candidate(1, "Laplace of mean embedding 2", _laplace(self._mean(2, 16)))
+        if not self.classifies:  # a smooth trend in the composition, and local corrections to it
+            kinds = (
+                _size() + _raw(0, ["element"]) + _raw(0, coarse) + _raw(0, polar) + _raw(0, shape) + _raw(0)
+            )
+            corrected = RBF(kinds) + 0.1 * _wl(1, coarse) + 0.05 * _wl(2)
+            yield Candidate(1, "Gaussian of composition plus Tanimoto", corrected)
         yield Candidate(2, "Tanimoto WL 3, shape", _wl(3, shape))
         yield Candidate(2, "Tanimoto edges 1, elements", Tanimoto(EdgeHistogram(1, node_labels=coarse)))
         yield Candidate(2, "Tanimoto walks, elements", Tanimoto(RandomWalk(node_labels=coarse)), sizes.walks)

@@ -166,7 +166,7 @@ class Recipe:
         if is_large:
             held = self._held(train)
             count = affordable_landmarks(problem.targets[train], self.effort.landmarks)
-            landmarks = np.sort(plan.order[~np.isin(plan.order, train[held])][:count])
+            landmarks = plan.order[:count]
             for done, (member, alpha) in enumerate(plan.chosen):
                 self.bar.show("training members", done / len(plan.chosen))
                 plan.trained.append(train_on_landmarks(problem, member, alpha, split, held, landmarks))
