@@ -69,6 +69,7 @@ bench-search: $(VENV)/.extra-bench
 
 bench-scale: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/scale.py
+	"$(PY)" python/benchmarks/parsing.py
 	"$(PY)" python/benchmarks/models.py
 	"$(PY)" python/benchmarks/hard_cases.py
 

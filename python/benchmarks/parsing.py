@@ -1,53 +1,41 @@
-"""From SMILES to graphs and to features, beside RDKit's parsing and Morgan counts, in CPU time on one thread.
-
-Run it with the folder that holds ``HIV.csv.gz`` and ``Lipophilicity.csv``.
-"""
+"""From SMILES to features, beside RDKit's parsing and Morgan counts, by the wall clock."""
 
 from __future__ import annotations
 
-import sys
-import time
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
+from measure import DATA, heading, row, seconds
 from rdkit import Chem, rdBase
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 
 import lemango as lm
 
 
-def jobs(smiles: list[str]) -> dict[str, Callable[[], object]]:
-    """Return what is timed, with the peer first."""
-    morgan, features = GetMorganGenerator(radius=2), lm.FeatureMap(lm.WeisfeilerLeman(n_iter=2, n_jobs=1))
+def jobs(smiles: list[str]) -> list[Callable[[], object]]:
+    """Return the peer's job, and ours on one core and on two."""
+    morgan = GetMorganGenerator(radius=2)
 
-    def read() -> lm.Graphs:
-        return lm.Graphs.from_smiles(smiles, "empty", "morgan")
+    def theirs() -> object:
+        return [morgan.GetSparseCountFingerprint(m) for m in map(Chem.MolFromSmiles, smiles) if m]
 
-    return {
-        "RDKit, parsing and Morgan counts": lambda: [
-            morgan.GetSparseCountFingerprint(molecule)
-            for molecule in map(Chem.MolFromSmiles, smiles)
-            if molecule
-        ],
-        "from_smiles": read,
-        "from_smiles and FeatureMap": lambda: features.fit_transform(read()),
-    }
+    def ours(n_jobs: int) -> object:
+        graphs = lm.Graphs.from_smiles(smiles, "empty", n_jobs=n_jobs)
+        return lm.FeatureMap(lm.WeisfeilerLeman(n_iter=2, n_jobs=n_jobs)).fit_transform(graphs)
+
+    return [theirs, lambda: ours(1), lambda: ours(2)]
 
 
-def main(folder: Path) -> None:
-    """Print the least time of three runs, which take turns."""
+def main() -> None:
+    """Print the least times of three runs, which take turns."""
     rdBase.DisableLog("rdApp.*")
+    heading("SMILES to features", "Data", "lemango, s", "RDKit, s", "Ratio", "On two cores, s", "Gain")
     for name in ("HIV.csv.gz", "Lipophilicity.csv"):
-        timed = jobs(pd.read_csv(folder / name)["smiles"][:10_000].tolist())
-        seconds = dict.fromkeys(timed, float("inf"))
-        for job in [*timed] * 3:
-            began = time.process_time()
-            timed[job]()
-            seconds[job] = min(seconds[job], time.process_time() - began)
-        for job, own in seconds.items():
-            print(f"| {name} | {job} | {own:.2f} s | {own / next(iter(seconds.values())):.2f} |")
+        timed = jobs(pd.read_csv(DATA / "molecules" / name)["smiles"].tolist())
+        turns = [[seconds(job, runs=1) for job in timed] for _ in range(3)]
+        theirs, one, two = map(min, zip(*turns, strict=True))
+        row(name, one, theirs, one / theirs, two, one / two)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

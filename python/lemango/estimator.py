@@ -116,9 +116,19 @@ class GraphEstimator(BaseEstimator):
             )
         return compute(self, graphs, outputs, *self._resources())
 
-    @staticmethod
-    def _training_graphs(X: Any) -> tuple[Graphs, Reading]:
-        graphs, reading = convert(X)
+    def _parsing_jobs(self) -> int | None:
+        """Return the ``n_jobs`` for parsing SMILES: the estimator's own, or its kernel's."""
+        owner: Any
+        for owner in self, vars(self).get("kernel"), vars(self).get("kernel_"):
+            if getattr(owner, "n_jobs", None) is not None:
+                return owner.n_jobs
+        return None
+
+    def _as_graphs(self, X: Any) -> Graphs:
+        return read(X, {}, self._parsing_jobs())
+
+    def _training_graphs(self, X: Any) -> tuple[Graphs, Reading]:
+        graphs, reading = convert(X, self._parsing_jobs())
         if not len(graphs):
             raise ValueError("there are no graphs to fit")
         return graphs, reading
@@ -131,7 +141,7 @@ class GraphEstimator(BaseEstimator):
             ways = self._recover(self._ways_of_reading)
             if ways or self._uses_labels("node_labels"):
                 given = read_unrecorded(given, ways, format_1="source" not in reading)
-        return conform(read(given, reading), reading, self._uses_labels)
+        return conform(read(given, reading, self._parsing_jobs()), reading, self._uses_labels)
 
     def _recover(self, find: Callable[[], Any]) -> Any:
         """Return the result of a method, which is called once for each ``fit``."""

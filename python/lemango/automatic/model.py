@@ -141,7 +141,7 @@ class GraphModel(GraphEstimator):
             A group for each graph, such as its scaffold. A group is always held out whole.
             Without groups, the copies of a graph are.
         """
-        return self._fit(examples(X, y, sample_weight, groups, blanks=True))
+        return self._fit(examples(self._as_graphs(X), y, sample_weight, groups, blanks=True))
 
     def _fit(self, data: Examples) -> Any:
         if data.weights is not None and not data.weights.all():

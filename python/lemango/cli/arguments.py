@@ -94,7 +94,7 @@ def add_table_output(parser: argparse.ArgumentParser) -> None:
 def options_of(args: argparse.Namespace, reading: Reading | None = None) -> Options:
     """Return how to read the data: as the user says, and otherwise as a model's own was read."""
     given = {field.name: getattr(args, field.name) for field in fields(Options) if hasattr(args, field.name)}
-    return Options(**as_in_fit(reading or {}) | given)
+    return Options(**as_in_fit(reading or {}) | given, n_jobs=getattr(args, "jobs", None))
 
 
 def add_kernel(parser: argparse.ArgumentParser) -> None:

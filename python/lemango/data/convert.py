@@ -63,10 +63,10 @@ def holds_molecules(gathered: Any) -> bool:
     return _kind(gathered) in ("SMILES", "RDKit")
 
 
-def _read(items: Any, reading: Reading) -> Packed:
+def _read(items: Any, reading: Reading, n_jobs: int | None) -> Packed:
     kind = _kind(items)
     if kind in ("SMILES", "RDKit"):
-        return from_molecules(items, "raise", Chemistry.recorded(reading.get("molecules", {})))
+        return from_molecules(items, "raise", Chemistry.recorded(reading.get("molecules", {})), n_jobs)
     if kind in ("networkx", "igraph"):
         adapter = from_networkx if kind == "networkx" else from_igraph
         return adapter(items, KeyNames(**reading.get("keys", {})))
@@ -90,12 +90,12 @@ def _read(items: Any, reading: Reading) -> Packed:
     )
 
 
-def read(X: Any, reading: Reading) -> Graphs:
+def read(X: Any, reading: Reading, n_jobs: int | None = None) -> Graphs:
     """Return ``X`` as ``Graphs``. Raw input takes the options and the steps that ``reading`` has for its kind."""
     items = gather(X)
     if isinstance(items, Graphs):
         return items
-    return after_steps(Graphs(*_read(items, reading)), reading)
+    return after_steps(Graphs(*_read(items, reading, n_jobs)), reading)
 
 
 def after_steps(fresh: Graphs, reading: Reading) -> Graphs:
@@ -208,12 +208,13 @@ def conform(graphs: Graphs, reading: Reading, uses: UsesLabels = lambda _: True)
     return graphs if aligned is packed else Graphs(*aligned)
 
 
-def convert(X: Any) -> tuple[Graphs, Reading]:
+def convert(X: Any, n_jobs: int | None = None) -> tuple[Graphs, Reading]:
     """Return ``X`` as ``Graphs``, and the reading that an estimator keeps."""
-    graphs = read(X, {})
+    graphs = read(X, {}, n_jobs)
     return graphs, record(graphs)
 
 
-def as_graphs(X: Any, reading: Reading | None = None) -> Graphs:
+def as_graphs(X: Any, reading: Reading | None = None, n_jobs: int | None = None) -> Graphs:
     """Return ``X`` as ``Graphs``, read as ``reading`` says if that is given."""
-    return conform(read(X, reading), reading) if reading else read(X, {})
+    graphs = read(X, reading or {}, n_jobs)
+    return conform(graphs, reading) if reading else graphs

@@ -105,6 +105,7 @@ class Graphs:
         errors: Literal["raise", "empty"] = "raise",
         invariants: str | Sequence[str] | None = None,
         hydrogens: bool = False,
+        n_jobs: int | None = None,
     ) -> Graphs:
         """Parse molecules with RDKit, and label atoms by Morgan's invariants and bonds by type.
 
@@ -122,8 +123,11 @@ class Graphs:
             stands for the first six, as in Morgan fingerprints. Their order does not matter.
         hydrogens
             Whether hydrogen atoms are vertices.
+        n_jobs
+            The most processes that parse a list or column of several thousand molecules. By default there
+            is one per core. With ``"chirality"`` there is only one.
         """
-        return Graphs(*from_molecules(smiles, errors, Chemistry.chosen(invariants, hydrogens)))
+        return Graphs(*from_molecules(smiles, errors, Chemistry.chosen(invariants, hydrogens), n_jobs))
 
     @staticmethod
     def from_rdkit(

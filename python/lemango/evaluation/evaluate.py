@@ -134,7 +134,7 @@ def make_protocol(
     **settings: Any,
 ) -> Protocol:
     """Check the arguments of ``evaluate`` for some estimators, and fix the folds."""
-    graphs, drawn = as_graphs(X), seed(random_state)
+    graphs, drawn = as_graphs(X, n_jobs=settings["n_jobs"]), seed(random_state)
     n_repeats, n_folds = count("n_repeats", n_repeats), count("n_folds", n_folds, 2)
     check_scoring(scoring)
     data = examples(graphs, y, sample_weight, groups, blanks=True)

@@ -41,7 +41,7 @@ def wl_hash(
     (1, 10)
     """
     labels = {"node_labels": node_labels, "edge_labels": edge_labels}
-    return _refine("wl_hash", as_graphs(X), n_jobs, progress, k=k, variant=variant, **labels)
+    return _refine("wl_hash", as_graphs(X, n_jobs=n_jobs), n_jobs, progress, k=k, variant=variant, **labels)
 
 
 def wl_colors(
@@ -56,7 +56,7 @@ def wl_colors(
 
     These are the colours that name the columns of ``FeatureMap(WeisfeilerLeman())``.
     """
-    graphs, rounds = as_graphs(X), count("n_iter", n_iter, 0) + 1
+    graphs, rounds = as_graphs(X, n_jobs=n_jobs), count("n_iter", n_iter, 0) + 1
     colors = _refine(
         "wl_colors", graphs, n_jobs, False, n_iter=n_iter, node_labels=node_labels, edge_labels=edge_labels
     )

@@ -139,6 +139,8 @@ def load_data(
         The table of vertices for a table of edges. By default it is ``vertices.csv`` or ``nodes.csv`` beside ``edges.csv``.
     sheet, decimal, encoding
         A workbook's sheet, the decimal mark where the numbers leave it open, and the encoding if it is not UTF-8.
+    n_jobs
+        As in ``Graphs.from_smiles``.
 
     Returns
     -------

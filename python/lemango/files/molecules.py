@@ -39,7 +39,7 @@ def smiles_columns(names: list[str], wanted: str | None) -> tuple[int, list[int]
 
 def _batch(table: Table, molecules: list[Any], options: Options) -> Batch:
     with by_place(table.where):
-        graphs = Graphs(*from_molecules(molecules, "empty", options.chemistry))
+        graphs = Graphs(*from_molecules(molecules, "empty", options.chemistry, options.n_jobs))
     return Batch(graphs, table, molecules=molecules)
 
 

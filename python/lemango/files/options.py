@@ -33,6 +33,7 @@ class Options:
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
+    n_jobs: int | None = None
 
     def __post_init__(self) -> None:
         if self.errors not in ("raise", "empty"):

@@ -11,7 +11,9 @@ import numpy as np
 
 from lemango.data.graphs import Graphs
 
-BATCH_ROWS = 5000
+BATCH_ROWS = 25_000
+"""Enough SMILES for several processes."""
+_BATCH_CELLS = 1_000_000
 
 Score = Callable[[list[str]], int]
 """How surely some cells are the header that is sought; 0 if they are not."""
@@ -86,10 +88,15 @@ def stacked(tables: Sequence[Table]) -> Table:
     return replace(tables[0], rows=rows, places=[place for table in tables for place in table.places])
 
 
+def batch_rows(names: list[str]) -> int:
+    """Return how many rows with these columns are held at a time."""
+    return min(BATCH_ROWS, 1 + _BATCH_CELLS // max(1, len(names)))
+
+
 def in_batches(
     source: str, names: list[str], rows: Iterable[tuple[str, list[str]]], separator: str = ""
 ) -> Iterator[Table]:
-    """Yield rows, each with its place, a few thousand at a time.
+    """Yield rows, each with its place, some thousands at a time.
 
     Empty rows are skipped, as are repeats of the header and PubChem's descriptions of the columns.
     """
@@ -100,7 +107,7 @@ def in_batches(
 
     padded = ((place, cells + [""] * (len(names) - len(cells))) for place, cells in rows)
     data, empty = ((place, cells) for place, cells in padded if is_data(cells)), True
-    while batch := list(itertools.islice(data, BATCH_ROWS)):
+    while batch := list(itertools.islice(data, batch_rows(names))):
         empty = False
         yield Table(source, names, [cells for _, cells in batch], [place for place, _ in batch], separator)
     if empty:

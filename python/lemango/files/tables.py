@@ -10,7 +10,7 @@ from lemango.files.decimals import with_marks
 from lemango.files.delimited import read_delimited
 from lemango.files.options import Options
 from lemango.files.sources import Source
-from lemango.files.table import BATCH_ROWS, Score, Table, as_cell, in_batches
+from lemango.files.table import Score, Table, as_cell, batch_rows, in_batches
 from lemango.files.workbooks import read_workbook
 
 TEXT, EXCEL, PARQUET = (".csv", ".tsv", ".tab"), (".xlsx", ".xlsm", ".xls"), (".parquet", ".pq")
@@ -25,7 +25,7 @@ def _read_parquet(source: Source, score: Score, sought: str) -> Iterator[Table]:
             names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
             if not score(names):
                 raise ValueError(f"{source.name} has no {sought}. Its columns are {names!r:.500}")
-            batches = table.iter_batches(BATCH_ROWS, columns=names)
+            batches = table.iter_batches(batch_rows(names), columns=names)
             rows = (
                 row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)
             )

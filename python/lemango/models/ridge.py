@@ -82,7 +82,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, KernelModel):
         A ``y`` of several columns may have NaN for what was not measured. ``sample_weight``
         multiplies each graph's squared error. The graphs of a group are held out together.
         """
-        return self._fit(examples(X, y, sample_weight, groups, blanks=True))
+        return self._fit(examples(self._as_graphs(X), y, sample_weight, groups, blanks=True))
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """Return the targets of each graph and, with ``return_std``, their standard deviations.

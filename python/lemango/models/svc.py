@@ -104,7 +104,7 @@ class KernelSVC(ClassifierMixin, KernelModel):
         A ``y`` of several columns is several yes-or-no tasks, with NaN for what was not measured.
         ``sample_weight`` multiplies each graph's C. The graphs of a group stay in one fold.
         """
-        data = examples(X, y, sample_weight, groups, blanks=True)
+        data = examples(self._as_graphs(X), y, sample_weight, groups, blanks=True)
         encode_classes(data.y)  # refuses measurements
         return self._fit(data)
 

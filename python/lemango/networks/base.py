@@ -179,7 +179,9 @@ class Network(TransformerMixin, GraphEstimator):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
         warm = self._is_warm()
-        given = examples(self._new_graphs(X) if warm else X, y, sample_weight, groups, blanks=True)
+        given = examples(
+            self._new_graphs(X) if warm else self._as_graphs(X), y, sample_weight, groups, blanks=True
+        )
         reading = self.reading_ if warm else given.reading
         targets, attributes = self._targets(given.y, warm)
         training: dict[str, Any] = {
@@ -200,7 +202,7 @@ class Network(TransformerMixin, GraphEstimator):
 
     def _validation(self, X: Any, y: Any, given: Examples, attributes: dict[str, Any]) -> dict[str, Any]:
         try:
-            held = examples(as_graphs(X, given.reading), y, blanks=True)
+            held = examples(as_graphs(X, given.reading, self.n_jobs), y, blanks=True)
             targets = self._more_targets(held.y, attributes)
         except ValueError as error:
             raise ValueError(f"in X_val and y_val: {error}") from error
@@ -215,7 +217,7 @@ class Network(TransformerMixin, GraphEstimator):
 
     def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> np.ndarray:
         """Fit, and return the embeddings of ``X``."""
-        graphs = self._new_graphs(X) if self._is_warm() else as_graphs(X)
+        graphs = self._new_graphs(X) if self._is_warm() else self._as_graphs(X)
         return self.fit(graphs, y, **arguments).transform(graphs)
 
     def transform(self, X: Any) -> np.ndarray:

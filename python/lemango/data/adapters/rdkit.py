@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import itertools
 import numbers
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence, Sized
 from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lemango.core import native
 from lemango.core.params import extra
 from lemango.data.adapters.atoms import CHEAP_PARTS, PARTS, AtomTable
 from lemango.data.adapters.atoms_in_bulk import unpickle
 from lemango.data.adapters.kinds import as_iterator
+from lemango.data.adapters.many_smiles import binary_forms, n_processes
+from lemango.data.adapters.standard_form import Standardizer, binary_form
 from lemango.data.items import Items
 from lemango.data.missing import is_missing
 from lemango.data.packed import Packed, pack
 
 MORGAN = list(PARTS[:6])
 _FEW, _BATCH = 16, 4096  # fewer molecules than the first are not worth reading in bulk
-_CIP_STEPS = 1_250_000  # about a second; RDKit's own suggestion for highly symmetric cages
 
 
 class Chemistry(NamedTuple):
@@ -33,6 +35,11 @@ class Chemistry(NamedTuple):
     """The invariants in the user's order, unless they were left at the default."""
     format_1: bool = False
     """Whether to take RDKit's own hydrogens and stereocentres, and kekulised bonds, as models saved in format 1 have them."""
+
+    @property
+    def stereo(self) -> bool:
+        """Whether stereochemistry counts."""
+        return "chirality" in self.invariants
 
     @classmethod
     def chosen(
@@ -58,93 +65,6 @@ class Chemistry(NamedTuple):
         )
 
 
-class _Standardizer:
-    """Brings SMILES and molecules alike to one form, in which atoms keep their order."""
-
-    def __init__(self, chemistry: Chemistry) -> None:
-        self.chemistry, self.chem = chemistry, extra("rdkit.Chem", "chem")
-        self.stereo = "chirality" in chemistry.invariants
-        self.parser = self.chem.SmilesParserParams()
-        self.parser.parseName = False
-        # Perceiving stereochemistry and looking for hydrogens are a quarter of RDKit's time.
-        self.parser.sanitize = self.parser.removeHs = self.stereo or chemistry.format_1
-        self.removal = self.chem.RemoveHsParameters()
-        self.removal.removeDefiningBondStereo = not (self.stereo or chemistry.format_1)
-
-    def __call__(self, item: Any) -> Any:
-        """Return the molecule, or ``None`` if RDKit cannot make sense of it."""
-        try:
-            molecule = self._parse(item) if isinstance(item, str) else self._copy(item)
-            if molecule is None:
-                return None
-            if self.stereo and not self.chemistry.format_1:
-                self._label_stereo(molecule)
-            if self.chemistry.hydrogens:
-                molecule = self._with_hydrogens(molecule)
-        except (ValueError, RuntimeError):
-            return None
-        return molecule
-
-    def _sanitized(self, molecule: Any, keep_hydrogens: bool) -> Any:
-        if not keep_hydrogens and molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms():
-            molecule = self.chem.RemoveHs(molecule, self.removal, sanitize=False)
-        self.chem.SanitizeMol(molecule)
-        return molecule
-
-    def _parse(self, text: str) -> Any:
-        text = text.strip()
-        # RDKit may stop at a character that is not ASCII, and take what came before it.
-        if not (text and text.isascii() and text.isprintable()):
-            return None
-        molecule = self.chem.MolFromSmiles(text, self.parser)
-        if molecule is None or self.parser.sanitize:
-            return molecule
-        return self._sanitized(molecule, keep_hydrogens=False)
-
-    def _has_aromatic_bonds(self, molecule: Any) -> bool:
-        return any(bond.GetBondType() == self.chem.BondType.AROMATIC for bond in molecule.GetBonds())
-
-    def _kekulised(self, molecule: Any) -> bool:
-        """Return whether a molecule has no aromatic bonds although it was sanitised, which sets hybridisations."""
-        unset = self.chem.HybridizationType.UNSPECIFIED
-        sanitised = any(atom.GetHybridization() != unset for atom in molecule.GetAtoms())
-        return sanitised and not self._has_aromatic_bonds(molecule)
-
-    def _copy(self, given: Any) -> Any:
-        molecule = self.chem.Mol(given)
-        molecule.UpdatePropertyCache(strict=False)
-        molecule = self._sanitized(molecule, self.chemistry.hydrogens)
-        if self.chemistry.format_1 and self._has_aromatic_bonds(molecule) and self._kekulised(given):
-            return self.chem.Mol(given)
-        if not self.stereo or not molecule.GetNumAtoms():
-            return molecule
-        # Parsers and pickles leave stereochemistry in different states, and SMILES can say it in only one.
-        parser = self.chem.SmilesParserParams()
-        parser.removeHs = False
-        parsed = self.chem.MolFromSmiles(self.chem.MolToSmiles(molecule), parser)
-        if parsed is None:
-            return None
-        order = list(molecule.GetPropsAsDict(True, True)["_smilesAtomOutputOrder"])
-        parsed = self.chem.RenumberAtoms(parsed, np.argsort(order).tolist())
-        for conformer in molecule.GetConformers():
-            parsed.AddConformer(conformer)
-        return parsed
-
-    def _with_hydrogens(self, molecule: Any) -> Any:
-        if molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms() and not self.chemistry.format_1:
-            for atom in molecule.GetAtoms():
-                if atom.GetAtomicNum() == 1 and not atom.GetIsotope() and atom.GetDegree():
-                    atom.SetHybridization(
-                        self.chem.HybridizationType.UNSPECIFIED
-                    )  # as in those that are added
-        return self.chem.AddHs(molecule, addCoords=self.chemistry.coordinates)
-
-    def _label_stereo(self, molecule: Any) -> None:
-        for atom in molecule.GetAtoms():
-            atom.ClearProp("_CIPCode")
-        self.chem.AssignCIPLabels(molecule, maxRecursiveIterations=_CIP_STEPS)
-
-
 def _positions(molecule: Any, i: int) -> np.ndarray:
     if not molecule.GetNumConformers():
         raise ValueError(f"graph {i} has no conformer to take coordinates from; embed it with RDKit first")
@@ -157,7 +77,17 @@ def _positions(molecule: Any, i: int) -> np.ndarray:
     return conformer.GetPositions()
 
 
+def _check_errors(errors: str) -> None:
+    if errors not in ("raise", "empty"):
+        raise ValueError(f'errors must be "raise" or "empty", not {errors!r}')
+
+
+def _is_blank(item: Any) -> bool:
+    return is_missing(item) or isinstance(item, numbers.Number)
+
+
 def _refuse(failed: list[tuple[int, Any]]) -> None:
+    failed = [(i, str(item) if isinstance(item, str) else item) for i, item in failed]
     listed = ", ".join(f"graph {i} ({item!r:.200})" for i, item in failed[:20])
     more = f" and {len(failed) - 20} more" if len(failed) > 20 else ""
     raise ValueError(
@@ -168,19 +98,21 @@ def _refuse(failed: list[tuple[int, Any]]) -> None:
 
 def standardized(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Generator[Any, None, None]:
     """Yield SMILES or RDKit molecules in their one form, with ``None`` for those that have none."""
-    if errors not in ("raise", "empty"):
-        raise ValueError(f'errors must be "raise" or "empty", not {errors!r}')
-    standardize, failed = _Standardizer(chemistry), []
+    _check_errors(errors)
+    chem, failed = extra("rdkit.Chem", "chem"), []
+    standardize = Standardizer(
+        chem, chemistry.stereo, chemistry.hydrogens, chemistry.coordinates, chemistry.format_1
+    )
     with extra("rdkit.rdBase", "chem").BlockLogs():
         for i, item in enumerate(as_iterator(items)):
-            if isinstance(item, str | standardize.chem.Mol):
+            if isinstance(item, str | chem.Mol):
                 molecule = standardize(item)
-            elif is_missing(item) or isinstance(item, numbers.Number):
+            elif _is_blank(item):
                 molecule = None
             else:
                 raise ValueError(f"graph {i} is {item!r:.60}, which is neither SMILES nor an RDKit molecule")
             if molecule is None:
-                failed.append((i, str(item) if isinstance(item, str) else item))
+                failed.append((i, item))
             yield molecule
     if failed and errors == "raise":
         _refuse(failed)
@@ -212,19 +144,45 @@ def _in_bulk(pickles: list[bytes]) -> tuple[Items, Items]:
     return nodes.take(order), edges.take(order)
 
 
+def _in_batches(pickles: Iterator[bytes]) -> tuple[Items, Items]:
+    return _joined(list(map(_in_bulk, iter(lambda: list(itertools.islice(pickles, _BATCH)), []))))
+
+
+def _in_processes(smiles: list[Any], errors: str, hydrogens: bool, threads: int) -> tuple[Items, Items]:
+    """Return the vertices and edges of many SMILES, some of which may be blank."""
+    _check_errors(errors)
+    extra("rdkit.Chem", "chem")
+    texts = [str(item) if isinstance(item, str) else "" for item in smiles]
+    nodes, edges = _in_batches(binary_forms(texts, hydrogens, threads))
+    if errors == "raise" and not nodes.sizes.all():
+        _refuse([(i, smiles[i]) for i in np.flatnonzero(nodes.sizes == 0).tolist()])
+    return nodes, edges
+
+
+def _suits_processes(items: Iterable[Any], chemistry: Chemistry, threads: int) -> bool:
+    """Return whether these are many SMILES, of which the binary form keeps all that is wanted."""
+    return (
+        isinstance(items, Sized)
+        and n_processes(len(items), threads) > 1
+        and not (chemistry.stereo or chemistry.coordinates or chemistry.format_1)
+        and all(isinstance(item, str) or _is_blank(item) for item in as_iterator(items))
+    )
+
+
 def _items(molecules: Iterator[Any], stereo: bool) -> tuple[Items, Items]:
     """Return the vertices and edges of standardised molecules, which are never all kept, as they are large."""
     first = list(itertools.islice(molecules, _FEW))
     molecules = itertools.chain(first, molecules)
     if stereo or len(first) < _FEW:
         return _one_by_one(molecules, PARTS if stereo else CHEAP_PARTS)
-    pickles = (b"" if molecule is None else molecule.ToBinary(0) for molecule in molecules)
-    return _joined(list(map(_in_bulk, iter(lambda: list(itertools.islice(pickles, _BATCH)), []))))
+    return _in_batches(map(binary_form, molecules))
 
 
-def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> Packed:
+def from_molecules(
+    items: Iterable[Any], errors: str, chemistry: Chemistry, n_jobs: int | None = None
+) -> Packed:
     """Pack SMILES or RDKit molecules."""
-    points = [np.empty((0, 3))]
+    points, threads = [np.empty((0, 3))], native.threads(n_jobs)
 
     def located(molecules: Iterable[Any]) -> Iterator[Any]:
         for i, molecule in enumerate(molecules):
@@ -232,8 +190,11 @@ def from_molecules(items: Iterable[Any], errors: str, chemistry: Chemistry) -> P
                 points.append(_positions(molecule, i))
             yield molecule
 
-    with closing(standardized(items, errors, chemistry)) as molecules:
-        nodes, edges = _items(located(molecules), "chirality" in chemistry.invariants)
+    if _suits_processes(items, chemistry, threads):
+        nodes, edges = _in_processes(list(as_iterator(items)), errors, chemistry.hydrogens, threads)
+    else:
+        with closing(standardized(items, errors, chemistry)) as molecules:
+            nodes, edges = _items(located(molecules), chemistry.stereo)
     positions = np.vstack(points)
     if not np.isfinite(positions).all():
         raise ValueError(
