@@ -29,6 +29,9 @@ func MulAdd(c, a, b Matrix) {
 	if c.Rows != a.Rows || c.Cols != b.Cols || a.Cols != b.Rows {
 		panic("simd: the shapes of a product do not agree")
 	}
+	if c.Cols == 1 && a.Down == 1 && a.Across == a.Rows { // a is a transpose, and the transposed product has long rows
+		c, a, b = NewMatrix(c.Data, 1, c.Rows), b.T(), a.T()
+	}
 	if c.Rows > 0 && c.Cols > 0 && a.Cols > 0 {
 		a.check()
 		b.check()
@@ -76,10 +79,20 @@ func mulAdd2x4(upper, lower, a []float32, aDown, aAcross int, b []float32, bDown
 	}
 }
 
-// mulAddNarrow takes an entry at a time, since the rows are too short for a loop.
+// mulAddNarrow goes down the columns, since the rows are too short for a loop.
+// It takes four entries at a time, whose sums need not wait for each other.
 func mulAddNarrow(c, a, b Matrix, first int) {
 	for j := first; j < c.Cols; j++ {
-		for i := range c.Rows {
+		i := 0
+		for ; i+4 <= c.Rows; i += 4 {
+			s0, s1, s2, s3 := fourDots(a.Data[i*a.Down:], a.Down, a.Across, b.Data[j:], b.Down, a.Cols)
+			out := c.Data[i*c.Down+j:]
+			out[0] += s0
+			out[c.Down] += s1
+			out[2*c.Down] += s2
+			out[3*c.Down] += s3
+		}
+		for ; i < c.Rows; i++ {
 			var sum float32
 			for k := range a.Cols {
 				sum += a.Data[i*a.Down+k*a.Across] * b.Data[k*b.Down+j]
@@ -87,6 +100,18 @@ func mulAddNarrow(c, a, b Matrix, first int) {
 			c.Data[i*c.Down+j] += sum
 		}
 	}
+}
+
+// fourDots returns the products of the first four rows of a with the first column of b.
+func fourDots(a []float32, aDown, aAcross int, b []float32, bDown, depth int) (s0, s1, s2, s3 float32) {
+	for k := range depth {
+		at, y := k*aAcross, b[k*bDown]
+		s0 += a[at] * y
+		s1 += a[at+aDown] * y
+		s2 += a[at+2*aDown] * y
+		s3 += a[at+3*aDown] * y
+	}
+	return s0, s1, s2, s3
 }
 
 // Transpose32 sets dst to the transpose of src. [NewMatrix] made both.
@@ -137,6 +162,16 @@ func movePlain(spread bool, own, listed Matrix, l Lists, factor float32, mean bo
 		scale := factor
 		if mean {
 			scale /= float32(len(l.Of(i)))
+		}
+		if own.Cols == 1 { // slicing rows would cost more than the sums
+			for _, other := range l.Of(i) {
+				if spread {
+					listed.Data[other] += scale * own.Data[i]
+				} else {
+					own.Data[i] += scale * listed.Data[other]
+				}
+			}
+			continue
 		}
 		for _, other := range l.Of(i) {
 			dst, src := own.Row(i)[first:], listed.Row(int(other))[first:]
