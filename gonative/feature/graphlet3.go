@@ -30,10 +30,7 @@ func tripleType(g *graph.Graph, set []int32) uint64 {
 	var arc [3][3]int32
 	for i, v := range set {
 		for j, w := range set {
-			arc[i][j] = int32(slices.Index(g.Neighbors(int(v)), w))
-			if arc[i][j] >= 0 {
-				arc[i][j] += g.Start[v]
-			}
+			arc[i][j] = g.Arc(v, w)
 		}
 	}
 	for i, v := range set {

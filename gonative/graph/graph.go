@@ -74,6 +74,8 @@ type Graph struct {
 	in    []uint64
 	along []uint64 // per arc of a directed graph, the result of LabelAlong
 	own   []uint64
+
+	byHead []int64 // each vertex's arcs as 2³²·head + arc, sorted; empty until Arc needs them
 }
 
 // Neighbors returns the distinct neighbours of v, whichever way their arcs run.
@@ -104,7 +106,7 @@ func (g *Graph) Follows(a int32) bool { return g.Edge[a] >= 0 }
 
 // Set makes g the structure of given, in time O(n + m).
 func (g *Graph) Set(given Stored) {
-	g.Stored = given
+	g.Stored, g.byHead = given, g.byHead[:0]
 	g.link()
 	g.ArcLabels, g.OneWay = g.ArcLabels[:0], false
 	if g.Directed || g.hasParallel() {

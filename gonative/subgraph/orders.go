@@ -34,6 +34,7 @@ type Orderer struct {
 	known  map[uint64]Form // by the subgraph with its vertices as they came
 	held   int             // orders in known
 	best   Form
+	buffer []int32
 }
 
 // Form returns the form of the subgraph of g on set. Its orders must not be changed.
@@ -72,10 +73,20 @@ func (o *Orderer) induce(g *graph.Graph, set []int32) (key uint64) {
 		o.Arcs[i], o.labels[i] = [MaxOrdered]int32{-1, -1, -1, -1, -1, -1, -1}, [MaxOrdered]uint64{}
 		o.labels[i][i] = g.Labels[v]
 		key += g.Labels[v]
-		for a := g.Start[v]; a < g.Start[v+1]; a++ {
-			if j := o.place[g.Head[a]]; j > 0 {
-				o.Arcs[i][j-1], o.labels[i][j-1] = a, g.ArcLabel(a)
-				key += g.ArcLabel(a) * color.Mix(uint64(j))
+		add := func(a int32, j uint8) {
+			label := g.ArcLabel(a)
+			o.Arcs[i][j-1], o.labels[i][j-1] = a, label
+			key += label * color.Mix(uint64(j))
+		}
+		if isHub(g, v, set) {
+			for _, a := range arcsInto(g, v, set, &o.buffer) {
+				add(a, o.place[g.Head[a]])
+			}
+		} else {
+			for a := g.Start[v]; a < g.Start[v+1]; a++ {
+				if j := o.place[g.Head[a]]; j > 0 {
+					add(a, j)
+				}
 			}
 		}
 		key = color.Mix(key)

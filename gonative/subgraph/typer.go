@@ -16,6 +16,7 @@ type Typer struct {
 	place []int32 // per vertex of the graph, one more than its place in the set
 	sub   small
 	order []int32
+	arcs  []int32
 	known []memo
 }
 
@@ -85,10 +86,20 @@ func (t *Typer) induce(g *graph.Graph, set []int32, rooted bool) uint64 {
 			own = color.Join(own, 0)
 		}
 		s.colors = append(s.colors, own)
-		for a := g.Start[v]; a < g.Start[v+1]; a++ {
-			if j := t.place[g.Head[a]]; j > 0 {
-				s.head, s.label = append(s.head, j-1), append(s.label, g.ArcLabel(a))
-				own += g.ArcLabel(a) * color.Mix(uint64(j))
+		add := func(a, j int32) {
+			label := g.ArcLabel(a)
+			s.head, s.label = append(s.head, j-1), append(s.label, label)
+			own += label * color.Mix(uint64(j))
+		}
+		if isHub(g, v, set) {
+			for _, a := range arcsInto(g, v, set, &t.arcs) {
+				add(a, t.place[g.Head[a]])
+			}
+		} else {
+			for a := g.Start[v]; a < g.Start[v+1]; a++ {
+				if j := t.place[g.Head[a]]; j > 0 {
+					add(a, j)
+				}
 			}
 		}
 		s.start = append(s.start, int32(len(s.head)))
