@@ -186,6 +186,7 @@ func (e *featureExplainer) open(ctx context.Context, graphs *graph.Collection) (
 type featureSplitter struct {
 	*featureExplainer
 	vector      vector
+	ids         []int32 // by entry, its number in the table or -1
 	sums, terms []float64
 	used        nonzeros
 }
@@ -210,7 +211,7 @@ func (s *featureSplitter) eachTerm(visit func(entry, j int, term float64)) {
 	all := s.vector.entries()
 	for entry, x := range all.values {
 		visit(entry, s.support, s.join.Of(x, x))
-		if id := s.table.Find(all.keys[entry]); id >= 0 {
+		if id := s.ids[entry]; id >= 0 {
 			for p := s.start[id]; p < s.start[id+1]; p++ {
 				visit(entry, int(s.graphs[p]), s.join.Of(x, s.values[p]))
 			}
@@ -221,6 +222,10 @@ func (s *featureSplitter) eachTerm(visit func(entry, j int, term float64)) {
 func (s *featureSplitter) row(ctx context.Context, i int) ([]float64, error) {
 	if err := s.vector.set(ctx, i); err != nil {
 		return nil, err
+	}
+	keys := s.vector.entries().keys
+	for entry := range run.Resize(&s.ids, len(keys)) {
+		s.ids[entry] = int32(s.table.Find(keys[entry]))
 	}
 	sums := run.Zeros(&s.sums, s.support+1)
 	s.eachTerm(func(_, j int, term float64) { sums[j] += term })
