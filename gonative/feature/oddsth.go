@@ -64,6 +64,7 @@ func (m *OddSth) Counter() Counter {
 		findTwins(&twins, g, t)
 		run.Resize(&trees, g.N)
 		run.Resize(&sizes, g.N)
+		onward := g.Onward()
 		for root := 0; root < g.N && t.Err() == nil; root++ {
 			if twins.Size[root] == 0 {
 				continue
@@ -71,9 +72,9 @@ func (m *OddSth) Counter() Counter {
 			dag.From(g, root, depth)
 			for _, u := range slices.Backward(dag.Order) {
 				children, size, below := uint64(0), 1.0, dag.Depth[u]+1
-				for a := g.Start[u]; int(below) <= depth && a < g.Start[u+1]; a++ {
-					if w := g.Head[a]; dag.Depth[w] == below && g.Follows(a) {
-						children += g.LabelAlong(a) * trees[w]
+				for a := onward.Start[u]; int(below) <= depth && a < onward.Start[u+1]; a++ {
+					if w := onward.Head[a]; dag.Depth[w] == below {
+						children += onward.Label(a) * trees[w]
 						size += sizes[w]
 					}
 				}

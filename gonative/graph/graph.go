@@ -75,7 +75,10 @@ type Graph struct {
 	along []uint64 // per arc of a directed graph, the result of LabelAlong
 	own   []uint64
 
-	byHead []int64 // each vertex's arcs as 2³²·head + arc, sorted; empty until Arc needs them
+	byHead []int64 // each hub's arcs as 2³²·head + arc, sorted; empty until Arc needs them
+
+	onward    Onward // empty until Onward is called
+	ownOnward Onward // its memory, where it cannot share the graph's
 }
 
 // Neighbors returns the distinct neighbours of v, whichever way their arcs run.
@@ -106,7 +109,7 @@ func (g *Graph) Follows(a int32) bool { return g.Edge[a] >= 0 }
 
 // Set makes g the structure of given, in time O(n + m).
 func (g *Graph) Set(given Stored) {
-	g.Stored, g.byHead = given, g.byHead[:0]
+	g.Stored, g.byHead, g.onward.Start = given, g.byHead[:0], nil
 	g.link()
 	g.ArcLabels, g.OneWay = g.ArcLabels[:0], false
 	if g.Directed || g.hasParallel() {

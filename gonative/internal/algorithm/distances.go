@@ -26,12 +26,12 @@ func (s *Search) From(g *graph.Graph, source, radius int) {
 	}
 	order, depth := run.Resize(&s.Order, g.N+1), s.Depth
 	order[0], depth[source] = int32(source), 0
-	reached := 1
+	onward, reached := g.Onward(), 1
 	for i := 0; i < reached && int(depth[order[i]]) < radius; i++ {
 		v := order[i]
 		next := depth[v] + 1
-		for a := g.Start[v]; a < g.Start[v+1]; a++ {
-			if w := g.Head[a]; depth[w] < 0 && (!g.OneWay || g.Follows(a)) {
+		for _, w := range onward.Head[onward.Start[v]:onward.Start[v+1]] {
+			if depth[w] < 0 {
 				depth[w], order[reached] = next, w
 				reached++
 			}
@@ -76,6 +76,7 @@ func (d *Dijkstra) From(g *graph.Graph, source int, limit float64) {
 	}
 	d.Order = d.Order[:0]
 	d.Length[source], d.queue = 0, append(d.queue[:0], candidate{0, int32(source)})
+	onward := g.Onward()
 	for len(d.queue) > 0 {
 		c := d.queue[0]
 		heap.Pop(&d.queue)
@@ -83,11 +84,8 @@ func (d *Dijkstra) From(g *graph.Graph, source int, limit float64) {
 			continue
 		}
 		d.Order = append(d.Order, c.vertex)
-		for a := g.Start[c.vertex]; a < g.Start[c.vertex+1]; a++ {
-			if !g.Follows(a) {
-				continue
-			}
-			if w, length := g.Head[a], c.length+g.Weights[g.Edge[a]]; length < d.Length[w] && length <= limit {
+		for a := onward.Start[c.vertex]; a < onward.Start[c.vertex+1]; a++ {
+			if w, length := onward.Head[a], c.length+g.Weights[onward.Edge[a]]; length < d.Length[w] && length <= limit {
 				d.Length[w], d.queue = length, append(d.queue, candidate{length, w})
 				heap.Push(&d.queue, nil)
 			}

@@ -27,13 +27,13 @@ func SumOverDiscs(g *graph.Graph, radius int, group func(*Twins, *graph.Graph), 
 		disc Search
 		sum  float64
 	)
-	samples := min(len(centers), 16)
+	samples, start := min(len(centers), 16), g.Onward().Start
 	for i := range samples {
 		lo, hi := i*len(centers)/samples, (i+1)*len(centers)/samples
 		disc.From(g, centers[lo+int(color.Mix(uint64(i))%uint64(hi-lo))], radius)
 		arcs := 0
 		for _, v := range disc.Order {
-			arcs += g.Degree(int(v))
+			arcs += int(start[v+1] - start[v])
 		}
 		sum += float64(hi-lo) * f(float64(len(disc.Order)), float64(arcs))
 	}
