@@ -12,7 +12,7 @@ export LEMANGO_TEST_DATA := $(abspath $(LEMANGO_TEST_DATA))
 endif
 
 .PHONY: demo test test-race test-arm test-slow test-torch test-notebooks fuzz lint bench bench-scale bench-torch \
-	bench-automatic bench-baselines bench-choice bench-search reproduce wheel lib docs notebooks clean
+	bench-automatic bench-baselines bench-choice bench-search bench-sweep reproduce wheel lib docs notebooks clean
 
 demo: $(VENV)/$(if $(DATA),.extra-chem,.installed)
 	"$(PY)" python/benchmarks/demo.py $(if $(DATA),"$(DATA)") $(if $(TARGET),"$(TARGET)")
@@ -71,6 +71,10 @@ bench-scale: $(VENV)/.extra-bench
 	"$(PY)" python/benchmarks/scale.py
 	"$(PY)" python/benchmarks/models.py
 	"$(PY)" python/benchmarks/hard_cases.py
+
+bench-sweep: $(VENV)/.extra-test lib
+	go build -o build/sweep_go ./python/benchmarks/sweep_go
+	"$(PY)" python/benchmarks/sweep.py $(ARGS)
 
 bench-torch: $(VENV)/.extra-pyg
 	PYTHONPATH=python/tests "$(PY)" python/benchmarks/networks.py
