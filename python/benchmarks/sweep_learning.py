@@ -197,7 +197,8 @@ def networks() -> Iterator[Job]:
         yield Job(
             f"GNNClassifier.fit, {architecture}", call(_fitted(lm.GNNClassifier(architecture, **brief)))
         )
-    yield Job("GNNClassifier.fit, dcnn", call(_fitted(lm.GNNClassifier("dcnn", epochs=1, random_state=0))))
+    dcnn = lm.GNNClassifier("dcnn", epochs=1, random_state=0)
+    yield Job("GNNClassifier.fit, dcnn", call(_fitted(dcnn)), lambda s: [s.graphs * s.labels])
     yield Job(
         "GNNRegressor.fit, dtnn",
         call(_fitted(lm.GNNRegressor("dtnn", **brief)), lambda X: with_numbers(X).with_edge_lengths()),

@@ -122,8 +122,8 @@ class Sizes:
     """The sizes of a collection's graphs. A cost is an expression in these, summed over its entries."""
 
     def __init__(self, X: lm.Graphs) -> None:
-        self._graphs, self._labels = X, len(np.unique(np.asarray(X.labels)))
-        self.graphs = float(len(X))
+        self._graphs = X
+        self.graphs, self.labels = float(len(X)), len(np.unique(np.asarray(X.labels)))
         self.n, self.m = X.n_nodes.astype(float), X.n_edges.astype(float)
 
     @cached_property
@@ -169,12 +169,12 @@ class Sizes:
     @cached_property
     def kinds(self) -> np.ndarray:
         """A bound on the kinds of neighbours of each vertex."""
-        return np.minimum(self.degrees, self._labels)
+        return np.minimum(self.degrees, self.labels)
 
     @cached_property
     def columns(self) -> float:
         """The columns that the embeddings give to the labels."""
-        return min(4096, self._labels)
+        return min(4096, self.labels)
 
     @cached_property
     def cores(self) -> float:
@@ -183,4 +183,7 @@ class Sizes:
 
     def label_sequences(self, length: int) -> float:
         """Return a bound on the pairs of an edge and the labels of a walk from it."""
-        return min(self.m.sum() * float(self._labels) ** length, self.walks(length).sum())
+        walks = np.ones(len(self.degrees))
+        for _ in range(length):
+            walks = self._arcs @ walks
+        return min(self.m.sum() * float(self.labels) ** length, walks.sum())
