@@ -108,7 +108,40 @@ func appendRows(to Attributes, data []float64, lo, hi int64) []float64 {
 // labelBuilder keeps only the values that the appended items use.
 type labelBuilder struct {
 	*Labels
-	codes map[*Labels][]int32 // by source and its code: one more than the new code, once there is one
+	codes map[*Labels]*recoding // by source
+}
+
+// recoding gives, by a source's code, one more than the new code, or 0 until there is one.
+// It is a map while few are in use, so that taking a few graphs does not cost all the labels.
+type recoding struct {
+	size int // of the source's values
+	few  map[int32]int32
+	all  []int32
+}
+
+func (r *recoding) get(code int32) int32 {
+	if r.all == nil {
+		return r.few[code]
+	}
+	return r.all[code]
+}
+
+func (r *recoding) set(code, to int32) {
+	const entriesPerInsertion = 128 // that can be cleared in the same time
+	if r.all == nil && r.size <= entriesPerInsertion*(len(r.few)+1) {
+		r.all = make([]int32, r.size)
+		for code, to := range r.few {
+			r.all[code] = to
+		}
+	}
+	switch {
+	case r.all != nil:
+		r.all[code] = to
+	case r.few == nil:
+		r.few = map[int32]int32{code: to}
+	default:
+		r.few[code] = to
+	}
 }
 
 func (b *labelBuilder) expect(source *Labels) {
@@ -116,12 +149,12 @@ func (b *labelBuilder) expect(source *Labels) {
 		return
 	}
 	if b.codes == nil {
-		b.codes = map[*Labels][]int32{}
+		b.codes = map[*Labels]*recoding{}
 		for _, part := range source.Parts {
 			b.Parts = append(b.Parts, LabelPart{Name: part.Name})
 		}
 	}
-	b.codes[source] = make([]int32, len(source.Values))
+	b.codes[source] = &recoding{size: len(source.Values)}
 	b.Parts = slices.DeleteFunc(b.Parts, func(part LabelPart) bool { return source.part(part.Name) < 0 })
 }
 
@@ -141,13 +174,15 @@ func (b *labelBuilder) add(source *Labels, lo, hi int64) {
 			continue
 		}
 		code := source.Codes[item]
-		if known[code] == 0 {
+		to := known.get(code)
+		if to == 0 {
 			b.Values = append(b.Values, source.Values[code])
 			for i, part := range b.Parts {
 				b.Parts[i].Values = append(b.Parts[i].Values, source.Parts[source.part(part.Name)].Values[code])
 			}
-			known[code] = int32(len(b.Values))
+			to = int32(len(b.Values))
+			known.set(code, to)
 		}
-		b.Codes = append(b.Codes, known[code]-1)
+		b.Codes = append(b.Codes, to-1)
 	}
 }

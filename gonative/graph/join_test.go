@@ -50,6 +50,22 @@ func TestSlicesJoinToTheWhole(t *testing.T) {
 	})
 }
 
+func TestSlicesOfManyLabelsKeepThoseInUse(t *testing.T) {
+	inputs := make([]graph.Input, 1000)
+	for i := range inputs {
+		own := graph.Int(int64(i))
+		inputs[i] = graph.Input{Nodes: 3, NodeLabels: []graph.Label{own, graph.String("all"), own}}
+	}
+	whole := graphtest.Pack(t, inputs...)
+	want := fingerprints(t, whole, graph.OwnLabels)
+	for size := 1; size < 30; size++ {
+		part := whole.Slice(500, 500+size)
+		if !slices.Equal(fingerprints(t, part, graph.OwnLabels), want[500:500+size]) || len(part.NodeLabels.Values) != size+1 {
+			t.Errorf("a slice of %d differs", size)
+		}
+	}
+}
+
 func TestJoinRefusesOtherDimensions(t *testing.T) {
 	one, two := graphtest.Pack(t, graph.Input{Descriptors: []float64{1}}), graphtest.Pack(t, graph.Input{Descriptors: []float64{1, 2}})
 	if _, err := graph.Join(one, two); err == nil || !strings.Contains(err.Error(), "descriptors") {
