@@ -6,10 +6,9 @@ Name sections or datasets to run only those. Times are processor seconds on one 
 from __future__ import annotations
 
 import argparse
-import json
+import multiprocessing
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -99,7 +98,7 @@ def is_regression(name: str) -> bool:
 
 def ours(name: str, args: argparse.Namespace) -> np.ndarray:
     """Fit on ``train`` from SMILES, and predict."""
-    (smiles, y), parse = split(name, "train"), partial(lm.Graphs.from_smiles, errors="empty")
+    (smiles, y), parse = split(name, "train"), partial(lm.Graphs.from_smiles, errors="empty", n_jobs=1)
     model = (lm.GraphRegressor if is_regression(name) else lm.GraphClassifier)(
         args.effort, n_jobs=1, progress=False
     )
@@ -179,22 +178,22 @@ def speed(_: argparse.Namespace) -> None:
     row("`evaluate`, ten folds", seconds(lambda: lm.evaluate(model, X, y, cv=FOLDS, progress=False)))
 
 
-def _fit_qm9(n_train: int) -> None:
+def _fit_qm9(n_train: int) -> tuple[float, float, float]:
     table = pd.read_csv(DATA / "molecules" / "qm9.csv.gz").sample(frac=1, random_state=0)
     y, (train, test) = table.select_dtypes("number").to_numpy(), (slice(0, n_train), slice(-2000, None))
     model, spent = timed(
         lambda: lm.GraphRegressor(n_jobs=1, progress=False).fit(table["smiles"][train], y[train])
     )
     error = (abs(model.predict(table["smiles"][test]) - y[test]) / y.std(axis=0)).mean()
-    print(json.dumps([n_train, spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, error]))
+    return spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, error
 
 
 def large(_: argparse.Namespace) -> None:
     """Fit QM9's twelve targets from SMILES, each size in a process of its own, and test on 2,000 other molecules."""
     heading("QM9", "Molecules", "Seconds", "Peak, GB", "Mean absolute error, in deviations")
     for n_train in (20_000, 128_659):
-        code = f"import automatic; automatic._fit_qm9({n_train})"
-        row(*json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent)))
+        with multiprocessing.get_context("forkserver").Pool(1) as pool:  # a subprocess would inherit our peak
+            row(n_train, *pool.apply(_fit_qm9, (n_train,)))
 
 
 def honesty(_: argparse.Namespace) -> None:
