@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"lemango/gonative/run"
 )
 
@@ -128,7 +130,10 @@ func (a Attributes) validate(kind string, start []int64) error {
 	if a.Dim < 0 || a.Dim > MaxSize || float64(len(a.Data)) != float64(n)*float64(a.Dim) {
 		return fmt.Errorf("the %s hold %d numbers, not %d rows of %d", kind, len(a.Data), n, a.Dim)
 	}
-	for i := 0; a.Dim > 0 && i+1 < len(start); i++ {
+	if sum := floats.Sum(a.Data); !math.IsInf(sum, 0) && !math.IsNaN(sum) {
+		return nil // so every term is finite
+	}
+	for i := 0; i+1 < len(start); i++ {
 		data := a.slice(start[i], start[i+1]).Data
 		for _, x := range data {
 			if math.IsInf(x, 0) || math.IsNaN(x) != math.IsNaN(data[0]) {
