@@ -87,14 +87,6 @@ def conversion() -> None:
     theirs = seconds(lambda: grakel_wl().fit_transform(grakel.graph_from_networkx(graphs, "label")))
     compare("NCI1 from networkx to the WL matrix; GraKeL", seconds(lambda: wl.fit_transform(graphs)), theirs)
 
-    smiles = pd.read_csv(HIV).smiles[:10_000]
-    theirs = seconds(lambda: sum(Chem.MolFromSmiles(text) is not None for text in smiles))
-    compare(
-        "10,000 SMILES; RDKit's parsing alone",
-        seconds(lambda: lm.Graphs.from_smiles(smiles, "empty")),
-        theirs,
-    )
-
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(DATA / "tu" / "QM9_3D.zip") as archive:
         archive.extractall(folder)
         files = list(Path(folder).rglob("QM9*.txt"))
